@@ -1,0 +1,38 @@
+#include "console.h"
+
+#include <cerrno>
+#include <iostream>
+#include <system_error>
+
+#include <opencv2/core.hpp>
+
+#include <fctf/error.h>
+
+namespace fctf::cli {
+
+using namespace std::chrono_literals;
+
+void printLine(const std::string& line) {
+    if (!(std::cout << line << '\n' << std::flush)) {
+        throw Error("cannot write to standard output: " + std::generic_category().message(errno));
+    }
+}
+
+void printError(const std::string& message) {
+    std::cerr << "fctf: " + message + '\n';
+}
+
+void ProgressLog::print(const std::string& line) const {
+    const long seconds = (std::chrono::steady_clock::now() - start_) / 1s;
+    std::cerr << cv::format("[%2ld:%02ld] %s\n", seconds / 60, seconds % 60, line.c_str());
+}
+
+void ProgressLog::countPictures(std::size_t done, std::size_t total) {
+    const auto now = std::chrono::steady_clock::now();
+    if (now - lastCount_ >= 5s) {
+        lastCount_ = now;
+        print(cv::format("%zu of %zu pictures", done, total));
+    }
+}
+
+} // namespace fctf::cli

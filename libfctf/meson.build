@@ -1,0 +1,110 @@
+public_headers = files(
+    'include/fctf/cat.h',
+    'include/fctf/detector.h',
+    'include/fctf/draw.h',
+    'include/fctf/error.h',
+    'include/fctf/export.h',
+    'include/fctf/image.h',
+    'include/fctf/json.h',
+    'include/fctf/model.h',
+    'include/fctf/opencv.h',
+)
+install_headers(public_headers, subdir: 'fctf')
+
+public_includes = include_directories('include')
+json_dep = dependency('nlohmann_json', include_type: 'system')
+
+internals_dep = declare_dependency(
+    include_directories: [public_includes, include_directories('src')],
+    compile_args: [
+        # The kernels shuffle bytes within 16, so their portable form needs Highway's emulated vectors.
+        '-DHWY_BROKEN_EMU128=0',
+        # They also need to know the vector length when they are compiled.
+        '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)',
+    ],
+    dependencies: [dependency('libhwy', version: '>= 1.0.3'), dependency('tbb', version: '>= 2021'), dependency('zlib')],
+)
+
+# The command and the tests link this, to reach what the shared library hides.
+detection_lib = static_library(
+    'fctf-detection',
+    'src/belly/body_maps.cpp',
+    'src/belly/pose_feature.cpp',
+    'src/belly/responses.cpp',
+    'src/belly/search.cpp',
+    'src/channels/channels.cpp',
+    'src/detect/detector.cpp',
+    'src/detect/search.cpp',
+    'src/detect/suppression.cpp',
+    'src/files/read_file.cpp',
+    'src/head/clusters.cpp',
+    'src/head/scan.cpp',
+    'src/head/search.cpp',
+    'src/head/tiles.cpp',
+    'src/image/grey.cpp',
+    'src/image/pyramid.cpp',
+    'src/image/resample.cpp',
+    'src/model/format.cpp',
+    'src/model/model.cpp',
+    'src/output/draw.cpp',
+    'src/output/json.cpp',
+    'src/output/painter.cpp',
+    embedded['cat.fctf'],
+    dependencies: [internals_dep, json_dep],
+    gnu_symbol_visibility: 'inlineshidden',
+    pic: true,
+)
+
+libfctf = library('fctf', link_whole: detection_lib, dependencies: internals_dep, version: meson.project_version(), install: true)
+fctf_dep = declare_dependency(link_with: libfctf, include_directories: public_includes)
+meson.override_dependency('fctf', fctf_dep)
+import('pkgconfig').generate(libfctf, description: 'Finds the heads and bellies of cats in pictures')
+
+if get_option('cli').allowed()
+    training_deps = [
+        internals_dep,
+        dependency('opencv4', include_type: 'system'),
+        dependency('tomlplusplus', include_type: 'system'),
+        cxx.find_library('csv', has_headers: 'csv.h'),
+    ]
+    training_lib = static_library(
+        'fctf-training',
+        'src/boosting/booster.cpp',
+        'src/boosting/reservoir.cpp',
+        'src/boosting/samples.cpp',
+        'src/boosting/splits.cpp',
+        'src/dataset/csv.cpp',
+        'src/dataset/labels.cpp',
+        'src/dataset/pictures.cpp',
+        'src/evaluation/scoring.cpp',
+        'src/files/write_file.cpp',
+        'src/scenes/collection.cpp',
+        'src/scenes/degrade.cpp',
+        'src/scenes/scene.cpp',
+        'src/scenes/views.cpp',
+        'src/training/belly_trainer.cpp',
+        'src/training/calibrator.cpp',
+        'src/training/envelope.cpp',
+        'src/training/head_samples.cpp',
+        'src/training/head_trainer.cpp',
+        'src/training/pose_features.cpp',
+        'src/training/recipe.cpp',
+        'src/training/trainer.cpp',
+        embedded['default.toml'],
+        embedded['quick.toml'],
+        dependencies: training_deps,
+    )
+    training_dep = declare_dependency(link_with: [training_lib, detection_lib], dependencies: training_deps)
+
+    fctf_command = executable(
+        'fctf',
+        'cli/batch.cpp',
+        'cli/console.cpp',
+        'cli/detect.cpp',
+        'cli/eval.cpp',
+        'cli/main.cpp',
+        'cli/train.cpp',
+        dependencies: [training_dep, json_dep, dependency('CLI11', include_type: 'system')],
+        install: true,
+    )
+endif

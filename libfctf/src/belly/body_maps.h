@@ -1,0 +1,52 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include <fctf/cat.h>
+
+#include "channels/channels.h"
+
+namespace fctf {
+
+/// The surroundings of a head are mapped on a square of cells, this many to the head's radius.
+inline constexpr int kBodyCellsPerRadius = 4;
+inline constexpr int kBodyCells = 48;
+/// The head's centre on that square: above the middle, as bodies are mostly below.
+inline constexpr int kBodyHeadX = kBodyCells / 2;
+inline constexpr int kBodyHeadY = 20;
+
+/// The maps: edges at a fine and a coarse scale, then measures without a direction, then the grey histogram.
+inline constexpr int kEdgeScales = 2;
+inline constexpr int kEdgeMaps = kEdgeScales * kOrientations;
+inline constexpr int kTextureMaps = 8;
+inline constexpr int kFirstGreyBin = kEdgeMaps + kTextureMaps;
+inline constexpr int kGreyBins = 16;
+inline constexpr int kBodyMaps = kFirstGreyBin + kGreyBins;
+/// What one cell adds to the grey histogram, shared between its two nearest bins.
+inline constexpr int kGreyVote = 64;
+
+/// Window sides, in cells. A sum over the largest window still fits in 15 bits.
+inline constexpr int kMinWindowSide = 2;
+inline constexpr int kMaxWindowSide = 16;
+
+/// Integral images around one head, from which any window's sums come in constant time.
+class BodyMaps {
+public:
+    /// All maps of a corner lie side by side, so that a histogram is one vector. Sums wrap round; their
+    /// differences over a window are exact.
+    using Sums = std::array<std::uint16_t, kBodyMaps>;
+    static constexpr int kStride = kBodyCells + 1;
+
+    void compute(const Pyramid& pyramid, const Circle& head);
+
+    /// The sums over the cells above and to the left of corner (x, y) are at [y * kStride + x].
+    [[nodiscard]] const Sums* corners() const { return corners_.data(); }
+
+private:
+    Channels fine_;
+    Channels coarse_;
+    std::vector<Sums> corners_ = std::vector<Sums>(std::size_t{kStride} * kStride);
+};
+
+} // namespace fctf

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "boosting/splits.h"
+#include "scenes/random.h"
+
+namespace fctf {
+
+struct BoostingRecipe {
+    int ferns = 0;
+    /// Tests in a fern; 1 is the paper's stump.
+    int depth = kFernTests;
+    /// Ferns learnt from one draw of samples and features.
+    int block = 0;
+    /// Features drawn for a block.
+    int features = 0;
+    /// Features, and samples, drawn from the block's to choose one fern.
+    int candidates = 0;
+    int draws = 0;
+    double shrinkage = 0;
+
+    /// The size of the block that follows `learnt` ferns. Early ferns change the weights most, so blocks start small.
+    [[nodiscard]] int blockAfter(int learnt) const;
+};
+
+/// The weights of the logistic loss. Unlike AdaBoost's they are bounded, so a wrong label cannot take over.
+double negativeWeight(double margin);
+inline double positiveWeight(double margin) {
+    return negativeWeight(-margin);
+}
+
+/// Learns one block of ferns. Each class is given half the weight, however rare the positives are.
+std::vector<TableFern> boost(std::span<const Sample> positives, std::span<const Sample> negatives,
+                             const BoostingRecipe& recipe, int ferns, Seed seed);
+
+/// Groups ferns into stages that reject nothing, and gives them the features that their columns stand for.
+template <typename Feature>
+Cascade<Feature> stagesOf(std::span<const TableFern> ferns, const std::vector<Feature>& features) {
+    Cascade<Feature> stages(ferns.size() / kFernsPerStage);
+    for (std::size_t i = 0; i < ferns.size(); ++i) {
+        Fern<Feature>& fern = stages[i / kFernsPerStage].ferns[i % kFernsPerStage];
+        fern.thresholds = ferns[i].thresholds;
+        fern.leaves = ferns[i].leaves;
+        for (int test = 0; test < kFernTests; ++test) {
+            fern.features[test] = features[ferns[i].features[test]];
+        }
+    }
+    return stages;
+}
+
+} // namespace fctf

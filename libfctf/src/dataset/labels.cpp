@@ -1,0 +1,183 @@
+#include "dataset/labels.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <span>
+
+#include <fctf/error.h>
+#include <fctf/image.h>
+
+#include "dataset/csv.h"
+#include "files/read_file.h"
+
+namespace fctf {
+namespace {
+
+constexpr std::size_t kMaxLabelsBytes = std::size_t{256} << 20;
+constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+
+std::string trimmed(std::string_view text) {
+    for (std::size_t before = 0; before != text.size();) {
+        before = text.size();
+        for (const std::string_view space : {std::string_view(" "), std::string_view("\t"), kNoBreakSpace}) {
+            text.remove_prefix(text.starts_with(space) ? space.size() : 0);
+            text.remove_suffix(text.ends_with(space) ? space.size() : 0);
+        }
+    }
+    return std::string(text);
+}
+
+// "Head X" and "head_x" are the same word.
+std::string asWord(std::string_view text) {
+    std::string word = trimmed(text);
+    for (char& letter : word) {
+        letter = letter == ' ' || letter == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    }
+    return word;
+}
+
+struct Sheet {
+    std::vector<std::string> header;
+    std::vector<CsvRow> rows;
+    bool decimalCommas = false;
+};
+
+// The header is the first row that names the columns, under whichever delimiter makes it do so.
+Sheet readSheet(std::string_view text) {
+    text.remove_prefix(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+    for (const char delimiter : {',', ';', '\t'}) {
+        std::vector<CsvRow> rows = parseCsv(text, delimiter);
+        for (auto row = rows.begin(); row != rows.end(); ++row) {
+            std::vector<std::string> header(row->fields.size());
+            std::ranges::transform(row->fields, header.begin(), asWord);
+            if (header.size() > 1 && std::ranges::count(header, "image") > 0) {
+                rows.erase(rows.begin(), row + 1);
+                return {std::move(header), std::move(rows), delimiter != ','};
+            }
+        }
+    }
+    throw Error("no header row; save the file as UTF-8 CSV with the columns image, head_x, head_y and head_radius");
+}
+
+void checkHeader(const std::vector<std::string>& header) {
+    for (const std::string name : {"image", "head_x", "head_y", "head_radius", "belly_x", "belly_y", "ignore"}) {
+        const auto count = std::ranges::count(header, name);
+        if (count > 1) {
+            throw Error("the header names the column " + name + " twice");
+        }
+        if (count == 0 && name.starts_with("head")) {
+            throw Error("the header has no column " + name);
+        }
+    }
+}
+
+class RowReader {
+public:
+    RowReader(const Sheet& sheet, const CsvRow& row) : sheet_(sheet), row_(row) {}
+
+    [[nodiscard]] std::string text(std::string_view name) const {
+        const auto column = std::ranges::find(sheet_.header, name) - sheet_.header.begin();
+        return column < std::min(std::ssize(sheet_.header), std::ssize(row_.fields)) ? trimmed(row_.fields[column]) : "";
+    }
+
+    [[nodiscard]] bool blankFrom(std::size_t column) const {
+        return std::ranges::all_of(std::span(row_.fields).subspan(std::min(column, row_.fields.size())),
+                                   [](const std::string& field) { return trimmed(field).empty(); });
+    }
+
+    [[nodiscard]] std::optional<Label> label() const {
+        if (!blankFrom(sheet_.header.size())) {
+            throw Error("the row has more fields than the header; quote those that hold a delimiter");
+        }
+        const bool hasBelly = !(text("belly_x") + text("belly_y")).empty();
+        if (!hasBelly && (text("head_x") + text("head_y") + text("head_radius")).empty()) {
+            return std::nullopt;
+        }
+        Label label{.head = {{number("head_x"), number("head_y")}, number("head_radius")}, .ignore = flag("ignore")};
+        if (label.head.radius < 1) {
+            throw Error("head_radius is " + text("head_radius") + "; give it in pixels, at least 1");
+        }
+        if (hasBelly) {
+            label.belly = Point{number("belly_x"), number("belly_y")};
+        }
+        return label;
+    }
+
+private:
+    [[nodiscard]] double number(const std::string& name) const {
+        std::string digits = text(name);
+        if (sheet_.decimalCommas) {
+            std::ranges::replace(digits, ',', '.');
+        }
+        const char* last = digits.data() + digits.size();
+        double value = 0;
+        const auto [end, error] = std::from_chars(digits.data() + (digits.starts_with('+') ? 1 : 0), last, value);
+        if (error != std::errc() || end != last || !(std::abs(value) <= 2 * kMaxImageSide)) {
+            throw Error(name + " is \"" + text(name) + "\"; give a number of pixels, such as 120.5");
+        }
+        return value;
+    }
+
+    [[nodiscard]] bool flag(const std::string& name) const {
+        const std::string word = asWord(text(name));
+        const auto among = [&](std::initializer_list<std::string_view> words) { return std::ranges::count(words, word) > 0; };
+        const bool set = among({"1", "1.0", "1,0", "true", "yes"});
+        if (!set && !among({"", "0", "0.0", "0,0", "false", "no"})) {
+            throw Error(name + " is \"" + text(name) + "\"; give 1, or leave it empty");
+        }
+        return set;
+    }
+
+    const Sheet& sheet_;
+    const CsvRow& row_;
+};
+
+std::vector<LabelledPicture> picturesOf(const Sheet& sheet, const std::filesystem::path& folder) {
+    std::vector<LabelledPicture> pictures;
+    std::map<std::filesystem::path, std::size_t> known;
+    for (const CsvRow& row : sheet.rows) {
+        const RowReader reader(sheet, row);
+        if (reader.blankFrom(0)) {
+            continue;
+        }
+        try {
+            std::string name = reader.text("image");
+            if (name.empty()) {
+                throw Error("the image column is empty; name the picture on each of its rows");
+            }
+            std::ranges::replace(name, '\\', '/');
+            const auto [entry, isNew] = known.try_emplace(std::filesystem::path(name).lexically_normal(), pictures.size());
+            if (isNew) {
+                pictures.push_back({folder / entry->first, {}});
+            }
+            if (const std::optional<Label> label = reader.label()) {
+                pictures[entry->second].cats.push_back(*label);
+            }
+        } catch (const Error& error) {
+            throw Error("line " + std::to_string(row.line) + ": " + error.what());
+        }
+    }
+    if (pictures.empty()) {
+        throw Error("no pictures are listed");
+    }
+    return pictures;
+}
+
+} // namespace
+
+std::vector<LabelledPicture> readLabels(const std::filesystem::path& file) {
+    const std::string text = readFile(file, kMaxLabelsBytes);
+    try {
+        const Sheet sheet = readSheet(text);
+        checkHeader(sheet.header);
+        return picturesOf(sheet, file.parent_path());
+    } catch (const Error& error) {
+        throw Error(file.string() + ": " + error.what());
+    }
+}
+
+} // namespace fctf

@@ -1,0 +1,42 @@
+#include "detect/suppression.h"
+
+#include <algorithm>
+
+#include "geometry/closeness.h"
+
+namespace fctf {
+namespace {
+
+bool collide(const Cat& a, const Cat& b) {
+    constexpr Tolerance kCollision{.ratio = 1.25, .head = 0.25, .belly = 0.25};
+    return kCollision.heads(a.head, b.head) || kCollision.bellies(a, b);
+}
+
+bool similar(const Cat& a, const Cat& b) {
+    return Tolerance().heads(a.head, b.head) && Tolerance().bellies(a, b);
+}
+
+// A muzzle or an eye looks like a small head, and a head with its shoulders like a large one.
+bool nested(const Cat& a, const Cat& b) {
+    return distance(a.head.centre, b.head.centre) < 0.8 * std::max(a.head.radius, b.head.radius);
+}
+
+std::vector<Cat> withoutRepeats(const std::vector<Cat>& bestFirst, bool (*repeats)(const Cat&, const Cat&)) {
+    std::vector<Cat> kept;
+    for (const Cat& alarm : bestFirst) {
+        if (std::ranges::none_of(kept, [&](const Cat& better) { return repeats(better, alarm); })) {
+            kept.push_back(alarm);
+        }
+    }
+    return kept;
+}
+
+} // namespace
+
+// The first two passes are those of the paper's section 6.6.
+std::vector<Cat> suppress(std::vector<Cat> alarms) {
+    std::ranges::stable_sort(alarms, std::greater(), &Cat::score);
+    return withoutRepeats(withoutRepeats(withoutRepeats(alarms, collide), similar), nested);
+}
+
+} // namespace fctf

@@ -1,0 +1,47 @@
+#include "files/write_file.h"
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include <unistd.h>
+
+#include <fctf/error.h>
+
+namespace fctf {
+namespace {
+
+[[noreturn]] void fail(const std::filesystem::path& file, const std::string& cause) {
+    throw Error(file.string() + ": cannot write: " + cause);
+}
+
+std::filesystem::path writeDraft(const std::filesystem::path& file, std::string_view bytes) {
+    // Renaming would replace a device such as /dev/null with a file.
+    if (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)) {
+        fail(file, "it is not a regular file");
+    }
+    std::filesystem::path draft = file;
+    draft += ".part" + std::to_string(getpid());
+    std::ofstream stream(draft, std::ios::binary);
+    stream.write(bytes.data(), std::ssize(bytes));
+    stream.close();
+    if (!stream) {
+        const std::string cause = std::generic_category().message(errno);
+        std::error_code unimportant;
+        std::filesystem::remove(draft, unimportant);
+        fail(file, cause);
+    }
+    return draft;
+}
+
+} // namespace
+
+void writeFile(const std::filesystem::path& file, std::string_view bytes) {
+    std::filesystem::rename(writeDraft(file, bytes), file);
+}
+
+void checkWritable(const std::filesystem::path& file) {
+    std::filesystem::remove(writeDraft(file, {}));
+}
+
+} // namespace fctf

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+
+#include "channels/channels.h"
+#include "ferns/cascade.h"
+
+namespace fctf {
+
+/// Each scale is resampled so that its heads have this radius, in pixels.
+inline constexpr int kHeadPixels = 12;
+inline constexpr int kScalesPerOctave = 5;
+/// The side of the head frame, in cells.
+inline constexpr int kHeadFrameCells = 18;
+
+/// An edge proportion in the head frame. Its window is a square that the plane has already pooled.
+struct HeadFeature {
+    std::uint8_t plane = 0;
+    std::uint8_t x = 0;
+    std::uint8_t y = 0;
+
+    [[nodiscard]] bool valid() const {
+        const int last = kHeadFrameCells - (1 << (plane % kPlaneCount / kChannelCount));
+        return plane < kPlaneCount && x <= last && y <= last;
+    }
+    [[nodiscard]] std::ptrdiff_t offsetIn(const Channels& channels) const { return channels.offsetOf(plane, x, y); }
+
+    bool operator==(const HeadFeature&) const = default;
+};
+
+using HeadLevel = Cascade<HeadFeature>;
+
+} // namespace fctf

@@ -1,0 +1,21 @@
+#include "head/search.h"
+
+#include "head/scan.h"
+#include "compute/parallel.h"
+
+namespace fctf {
+
+std::vector<HeadCluster> findHeads(const HeadLevel& level, const Pyramid& pyramid, std::span<const Tile> tiles) {
+    std::vector<std::vector<HeadAlarm>> alarms(tiles.size());
+    parallelFor(tiles.size(), [&](std::size_t i) {
+        thread_local Channels channels;
+        const Tile& tile = tiles[i];
+        tile.computeChannels(pyramid, channels);
+        for (const HeadCell& cell : scanHeads(level, channels, tile.columns, tile.rows)) {
+            alarms[i].push_back({tile.headAt(cell.column, cell.row), cell.score});
+        }
+    });
+    return clusterHeads(joined(std::move(alarms)));
+}
+
+} // namespace fctf

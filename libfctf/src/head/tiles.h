@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include <fctf/cat.h>
+
+#include "channels/channels.h"
+
+namespace fctf {
+
+/// A rectangle of head cells at one scale: the unit of work of the first level.
+struct Tile {
+    /// Resampled pixels, from the centre of the head in cell (0, 0).
+    Grid grid;
+    int columns = 1;
+    int rows = 1;
+
+    /// The one cell that is centred on `head`.
+    static Tile around(const Circle& head);
+
+    [[nodiscard]] Circle headAt(int column, int row) const;
+
+    /// Afterwards the frame of head cell (column, row) has its top left at that cell of the channels.
+    void computeChannels(const Pyramid& pyramid, Channels& channels) const;
+};
+
+/// A 0 stands for the default, which follows the picture's size.
+struct RadiusRange {
+    double smallest = 0;
+    double largest = 0;
+};
+
+/// Tiles that cover every head centred in the picture, the smallest heads first.
+std::vector<Tile> tilesFor(int width, int height, const RadiusRange& wanted = {});
+
+} // namespace fctf

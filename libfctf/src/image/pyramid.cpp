@@ -1,0 +1,31 @@
+#include "image/pyramid.h"
+
+#include <algorithm>
+
+namespace fctf {
+
+void Pyramid::build(const GreyView& picture) {
+    octaves_.assign(1, picture);
+    constexpr Axis kHalving{0, 2 * kOnePixel};
+    while (octaves_.back().width > 1 || octaves_.back().height > 1) {
+        const GreyView larger = octaves_.back();
+        const int width = (larger.width + 1) / 2;
+        const int height = (larger.height + 1) / 2;
+        const std::ptrdiff_t stride = roundUp(width, kMaxVectorBytes);
+        storage_.resize(std::max(storage_.size(), octaves_.size()));
+        std::uint8_t* pixels = storage_[octaves_.size() - 1].reserve(stride * height);
+        resample(larger, 0, {kHalving, kHalving}, {pixels, width, height, stride});
+        octaves_.push_back({pixels, width, height, stride});
+    }
+}
+
+void Pyramid::sample(const Grid& grid, const GreyTarget& target) const {
+    // The last octave is one pixel, so it serves for any longer step.
+    int octave = 0;
+    while (std::max(grid.x.step, grid.y.step) > (2 * kOnePixel) << octave && octave + 1 < std::ssize(octaves_)) {
+        ++octave;
+    }
+    resample(octaves_[octave], octave, grid, target);
+}
+
+} // namespace fctf

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "image/resample.h"
+#include "compute/buffer.h"
+
+namespace fctf {
+
+/// A picture and its halvings, from which any part can be read at any scale.
+class Pyramid {
+public:
+    /// `picture` must not be empty, and must outlive the reads.
+    void build(const GreyView& picture);
+
+    void sample(const Grid& grid, const GreyTarget& target) const;
+
+    [[nodiscard]] int width() const { return octaves_.front().width; }
+    [[nodiscard]] int height() const { return octaves_.front().height; }
+
+private:
+    std::vector<GreyView> octaves_;
+    std::vector<Buffer<std::uint8_t>> storage_;
+};
+
+} // namespace fctf

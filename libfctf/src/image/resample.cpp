@@ -1,0 +1,135 @@
+#include "image/resample.h"
+
+#include <algorithm>
+
+#include "compute/buffer.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "image/resample.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace fctf::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Eight outputs need at most sixteen inputs, which is what one byte shuffle can reach.
+constexpr int kOutputsPerBlock = 8;
+
+struct Tap {
+    int first;
+    int second;
+    int secondWeight;
+};
+
+Tap tapOf(const Axis& axis, int output, int octave, int size) {
+    const std::int64_t centre = (axis.origin + output * axis.step + axis.step / 2) >> octave;
+    const std::int64_t position = std::clamp<std::int64_t>(centre - kOnePixel / 2, 0, (size - 1) * kOnePixel);
+    const int first = static_cast<int>(position >> kPositionBits);
+    constexpr int kDropped = kPositionBits - kBlendBits;
+    return {first, std::min(first + 1, size - 1),
+            static_cast<int>((position % kOnePixel + (1 << (kDropped - 1))) >> kDropped)};
+}
+
+template <class D> HWY_INLINE hn::Vec<D> blend(D d, hn::Vec<D> first, hn::Vec<D> second, hn::Vec<D> weight) {
+    const auto change = hn::Add(hn::Mul(hn::Sub(second, first), weight), hn::Set(d, 1 << (kBlendBits - 1)));
+    return hn::Add(first, hn::ShiftRight<kBlendBits>(change));
+}
+
+// The last vector overlaps the one before, since the caller's rows cannot be read past their end.
+template <class D>
+HWY_INLINE void blendRows(D d, const std::uint8_t* first, const std::uint8_t* second, int weight, int count,
+                          std::uint8_t* out) {
+    const hn::Rebind<std::uint8_t, D> bytes;
+    const int lanes = static_cast<int>(hn::Lanes(d));
+    const auto weights = hn::Set(d, static_cast<std::int16_t>(weight));
+    for (int next = 0; next < count; next += lanes) {
+        const int x = std::min(next, count - lanes);
+        const auto mixed = blend(d, hn::PromoteTo(d, hn::LoadU(bytes, first + x)),
+                                 hn::PromoteTo(d, hn::LoadU(bytes, second + x)), weights);
+        hn::StoreU(hn::DemoteTo(bytes, mixed), bytes, out + x);
+    }
+}
+
+template <class D> HWY_INLINE hn::Vec<D> loadBlocks(D d, const std::uint8_t* row, const int* starts) {
+    if constexpr (hn::MaxLanes(D()) == 16) {
+        return hn::LoadU(d, row + *starts);
+    } else {
+        const hn::Half<D> half;
+        return hn::Combine(d, loadBlocks(half, row, starts + hn::MaxLanes(half) / 16),
+                           loadBlocks(half, row, starts));
+    }
+}
+
+struct Scratch {
+    Buffer<int> starts;
+    Buffer<std::uint8_t> shuffles;
+    Buffer<std::int16_t> weights;
+    Buffer<std::uint8_t> row;
+};
+
+} // namespace
+
+void resampleKernel(const GreyView& source, int octave, const Grid& grid, const GreyTarget& target) {
+    const hn::ScalableTag<std::int16_t> d;
+    const hn::Repartition<std::uint8_t, decltype(d)> pairs;
+    const hn::Rebind<std::uint8_t, decltype(d)> bytes;
+    const int lanes = static_cast<int>(hn::Lanes(d));
+    const int width = target.width;
+    const std::ptrdiff_t padded = roundUp(width, lanes);
+
+    thread_local Scratch scratch;
+    int* starts = scratch.starts.reserve(padded / kOutputsPerBlock);
+    std::uint8_t* shuffles = scratch.shuffles.reserve(2 * padded);
+    std::int16_t* weights = scratch.weights.reserve(padded);
+    const int left = tapOf(grid.x, 0, octave, source.width).first;
+    const int span = tapOf(grid.x, width - 1, octave, source.width).second + 1 - left;
+    for (std::ptrdiff_t x = 0; x < padded; ++x) {
+        const Tap tap = tapOf(grid.x, std::min(static_cast<int>(x), width - 1), octave, source.width);
+        int& start = starts[x / kOutputsPerBlock];
+        if (x % kOutputsPerBlock == 0) {
+            start = tap.first - left;
+        }
+        shuffles[2 * x] = static_cast<std::uint8_t>(tap.first - left - start);
+        shuffles[2 * x + 1] = static_cast<std::uint8_t>(tap.second - left - start);
+        weights[x] = static_cast<std::int16_t>(tap.secondWeight);
+    }
+
+    std::uint8_t* row = scratch.row.reserve(span);
+    for (int y = 0; y < target.height; ++y) {
+        const Tap tap = tapOf(grid.y, y, octave, source.height);
+        const std::uint8_t* first = source.data + tap.first * source.stride + left;
+        const std::uint8_t* second = source.data + tap.second * source.stride + left;
+        if (span >= lanes) {
+            blendRows(d, first, second, tap.secondWeight, span, row);
+        } else {
+            blendRows(hn::CappedTag<std::int16_t, 1>(), first, second, tap.secondWeight, span, row);
+        }
+        std::uint8_t* out = target.data + y * target.stride;
+        for (std::ptrdiff_t x = 0; x < width; x += lanes) {
+            const auto both = hn::BitCast(d, hn::TableLookupBytes(loadBlocks(pairs, row, starts + x / kOutputsPerBlock),
+                                                                  hn::Load(pairs, shuffles + 2 * x)));
+            const auto low = hn::Set(d, 0xff);
+            const auto mixed =
+                blend(d, hn::And(both, low), hn::And(hn::ShiftRight<8>(both), low), hn::Load(d, weights + x));
+            hn::StoreU(hn::DemoteTo(bytes, mixed), bytes, out + x);
+        }
+    }
+}
+
+} // namespace fctf::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace fctf {
+
+HWY_EXPORT(resampleKernel);
+
+void resample(const GreyView& source, int octave, const Grid& grid, const GreyTarget& target) {
+    HWY_DYNAMIC_DISPATCH(resampleKernel)(source, octave, grid, target);
+}
+
+} // namespace fctf
+#endif

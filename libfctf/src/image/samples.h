@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+
+#include <fctf/error.h>
+#include <fctf/image.h>
+
+namespace fctf {
+
+/// The two bytes of a sample deeper than 8 bits.
+inline unsigned readWord(const std::uint8_t* sample, bool bigEndian) {
+    return bigEndian ? sample[0] << 8 | sample[1] : sample[1] << 8 | sample[0];
+}
+
+/// Throws unless the first `components` components of the image describe pixels that can be read.
+template <typename Byte> void checkLayout(const BasicImage<Byte>& image, int components) {
+    if (image.width < 0 || image.height < 0 || image.width > kMaxImageSide || image.height > kMaxImageSide) {
+        throw Error("the image is " + std::to_string(image.width) + "x" + std::to_string(image.height) +
+                    " pixels; a side may have at most " + std::to_string(kMaxImageSide));
+    }
+    for (int i = 0; i < components && image.width > 0 && image.height > 0; ++i) {
+        const BasicComponent<Byte>& component = image.components[i];
+        const int bytes = component.depth > 8 ? 2 : 1;
+        const int subsampling = image.colourSpace == ColourSpace::Yuv && i > 0 ? 2 : 0;
+        if (component.data == nullptr) {
+            throw Error("the image has no pixel data");
+        }
+        if (component.depth < 8 || component.shift < 0 || component.depth + component.shift > 8 * bytes) {
+            throw Error("the image's samples must have 8 to 16 bits");
+        }
+        if (component.subsamplingX < 0 || component.subsamplingX > subsampling || component.subsamplingY < 0 ||
+            component.subsamplingY > subsampling) {
+            throw Error("only the image's chroma may be subsampled, by at most 4");
+        }
+        const std::ptrdiff_t lastSample = (image.width - 1) >> component.subsamplingX;
+        if (component.sampleStride < bytes ||
+            std::abs(component.rowStride) < lastSample * component.sampleStride + bytes) {
+            throw Error("the image's strides are too short for its width");
+        }
+    }
+}
+
+} // namespace fctf

@@ -1,0 +1,51 @@
+#include <fctf/json.h>
+
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+namespace fctf {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+double rounded(double value, double unitsInOne) {
+    return std::round(value * unitsInOne) / unitsInOne;
+}
+
+Json jsonOf(const Point& point) {
+    return {{"x", rounded(point.x, 100)}, {"y", rounded(point.y, 100)}};
+}
+
+Json jsonOf(const std::vector<Cat>& cats) {
+    Json list = Json::array();
+    for (const Cat& cat : cats) {
+        Json head = jsonOf(cat.head.centre);
+        head["radius"] = rounded(cat.head.radius, 100);
+        // Sure cats differ only in the last digits, which rank them.
+        list.push_back({{"score", rounded(cat.score, 1e9)}, {"head", head}, {"belly", jsonOf(cat.belly)}});
+    }
+    return list;
+}
+
+std::string lineOf(const Json& json) {
+    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+} // namespace
+
+std::string toJson(const PictureReport& report) {
+    return lineOf({{"image", report.image}, {"width", report.width}, {"height", report.height}, {"cats", jsonOf(report.cats)}});
+}
+
+std::string toJson(const FrameReport& report) {
+    return lineOf({{"frame", report.frame},
+                   {"pts", report.pts ? Json(rounded(*report.pts, 1e6)) : Json()},
+                   {"fresh", report.fresh},
+                   {"width", report.width},
+                   {"height", report.height},
+                   {"cats", jsonOf(report.cats)},
+                   {"events", Json::array()}});
+}
+
+} // namespace fctf

@@ -1,0 +1,147 @@
+#include "output/painter.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "geometry/closeness.h"
+#include "image/samples.h"
+
+namespace fctf {
+namespace {
+
+struct Interval {
+    double low = 0;
+    double high = 0;
+};
+
+// A shape gives its distance from a point, negative inside; and the rows, and the one or two stretches of a
+// row, that come within `margin` of it, so that painting costs no more than its outline.
+struct Ring {
+    Point centre;
+    Point radii;
+    double halfWidth;
+
+    [[nodiscard]] double distanceTo(const Point& point) const {
+        const Point unit{(point.x - centre.x) / radii.x, (point.y - centre.y) / radii.y};
+        const double level = distance({}, unit);
+        const double slope = distance({}, {unit.x / radii.x, unit.y / radii.y});
+        return (slope > 0 ? std::abs(level - 1) * level / slope : std::min(radii.x, radii.y)) - halfWidth;
+    }
+
+    [[nodiscard]] Interval rows(double margin) const {
+        return {centre.y - radii.y - halfWidth - margin, centre.y + radii.y + halfWidth + margin};
+    }
+
+    [[nodiscard]] std::array<Interval, 2> columns(double y, double margin) const {
+        const double growth = (halfWidth + margin) / std::min(radii.x, radii.y);
+        const double height = (y - centre.y) / radii.y;
+        const auto reach = [&](double scale) { return radii.x * std::sqrt(std::max(0.0, scale * scale - height * height)); };
+        const double outer = reach(1 + growth);
+        const double inner = reach(std::max(0.0, 1 - growth));
+        return {{{centre.x - outer, centre.x - inner}, {centre.x + inner, centre.x + outer}}};
+    }
+};
+
+struct Segment {
+    Point from;
+    Point to;
+    double halfWidth;
+
+    [[nodiscard]] Point at(double share) const {
+        share = std::clamp(share, 0.0, 1.0);
+        return {std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)};
+    }
+
+    [[nodiscard]] double distanceTo(const Point& point) const {
+        const Point along{to.x - from.x, to.y - from.y};
+        const double squared = std::max(along.x * along.x + along.y * along.y, 1e-9);
+        return distance(point, at(((point.x - from.x) * along.x + (point.y - from.y) * along.y) / squared)) - halfWidth;
+    }
+
+    [[nodiscard]] Interval rows(double margin) const {
+        return {std::min(from.y, to.y) - halfWidth - margin, std::max(from.y, to.y) + halfWidth + margin};
+    }
+
+    [[nodiscard]] std::array<Interval, 2> columns(double y, double margin) const {
+        const double reach = halfWidth + margin;
+        const double rise = to.y - from.y;
+        const bool level = std::abs(rise) < 1;
+        const double first = level ? from.x : at((y - reach - from.y) / rise).x;
+        const double second = level ? to.x : at((y + reach - from.y) / rise).x;
+        return {{{std::min(first, second) - reach, std::max(first, second) + reach}, {}}};
+    }
+};
+
+// The first sample whose centre is at or after `position`.
+int sampleAt(double position, double pixelsPerSample, int samples) {
+    return static_cast<int>(std::fmin(std::fmax(std::ceil(position / pixelsPerSample - 0.5), 0), samples));
+}
+
+void blend(const BasicComponent<std::uint8_t>& component, std::uint8_t* sample, double ink, double share) {
+    const auto mixed = [&](unsigned old) { return static_cast<unsigned>(std::lrint(old + share * (ink - old))); };
+    if (component.depth == 8) {
+        *sample = static_cast<std::uint8_t>(mixed(*sample));
+        return;
+    }
+    const unsigned word = mixed(readWord(sample, component.bigEndian) >> component.shift) << component.shift;
+    sample[component.bigEndian ? 1 : 0] = static_cast<std::uint8_t>(word);
+    sample[component.bigEndian ? 0 : 1] = static_cast<std::uint8_t>(word >> 8);
+}
+
+} // namespace
+
+Painter::Painter(const Canvas& canvas, const Style& style)
+    : canvas_(canvas), components_(canvas.colourSpace == ColourSpace::Grey ? 1 : 3), opacity_(style.colour.alpha / 255.0) {
+    checkLayout(canvas, components_);
+    const double red = style.colour.red / 255.0;
+    const double green = style.colour.green / 255.0;
+    const double blue = style.colour.blue / 255.0;
+    const double luma = style.lumaRed * red + (1 - style.lumaRed - style.lumaBlue) * green + style.lumaBlue * blue;
+    const bool rgb = canvas.colourSpace == ColourSpace::Rgb;
+    const std::array<double, 3> levels =
+        rgb ? std::array{red, green, blue}
+            : std::array{luma, (blue - luma) / (2 - 2 * style.lumaBlue), (red - luma) / (2 - 2 * style.lumaRed)};
+    for (int i = 0; i < components_; ++i) {
+        const bool chroma = !rgb && i > 0;
+        const double unit = 1 << (canvas.components[i].depth - 8);
+        const double top = 256 * unit - 1;
+        const double limitedZero = chroma ? 128 : 16;
+        const double limitedSpan = chroma ? 224 : 219;
+        const double fullZero = chroma ? 128 : 0;
+        ink_[i] = std::min(top, canvas.limitedRange ? (limitedZero + limitedSpan * levels[i]) * unit : fullZero * unit + top * levels[i]);
+    }
+}
+
+template <typename Shape> void Painter::paint(const Shape& shape) const {
+    for (int i = 0; i < components_; ++i) {
+        const BasicComponent<std::uint8_t>& component = canvas_.components[i];
+        const int across = 1 << component.subsamplingX;
+        const int down = 1 << component.subsamplingY;
+        const int width = (canvas_.width + across - 1) / across;
+        const int height = (canvas_.height + down - 1) / down;
+        const double softness = std::max(across, down);
+        const Interval rows = shape.rows(softness / 2);
+        for (int y = sampleAt(rows.low, down, height), last = sampleAt(rows.high, down, height); y < last; ++y) {
+            std::uint8_t* row = component.data + y * component.rowStride;
+            const double centreY = (y + 0.5) * down;
+            for (const auto& [left, right] : shape.columns(centreY, softness / 2)) {
+                for (std::ptrdiff_t x = sampleAt(left, across, width), end = sampleAt(right, across, width); x < end; ++x) {
+                    const double cover = 0.5 - shape.distanceTo({(static_cast<double>(x) + 0.5) * across, centreY}) / softness;
+                    if (cover > 0) {
+                        blend(component, row + x * component.sampleStride, ink_[i], std::min(cover, 1.0) * opacity_);
+                    }
+                }
+            }
+        }
+    }
+}
+
+void Painter::ring(const Point& centre, double radiusX, double radiusY, double lineWidth) const {
+    paint(Ring{centre, {radiusX, radiusY}, lineWidth / 2});
+}
+
+void Painter::line(const Point& from, const Point& to, double lineWidth) const {
+    paint(Segment{from, to, lineWidth / 2});
+}
+
+} // namespace fctf

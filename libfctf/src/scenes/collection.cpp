@@ -1,0 +1,81 @@
+#include "scenes/collection.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fctf/error.h>
+
+#include "compute/parallel.h"
+#include "dataset/pictures.h"
+
+namespace fctf {
+namespace {
+
+constexpr double kUsefulRadius = 48;
+constexpr double kUsefulSide = 1280;
+
+Scene loadScene(const LabelledPicture& picture) {
+    Scene scene{readPicture(picture.file, Colours::Grey), picture.cats};
+    double smallestHead = std::numeric_limits<double>::infinity();
+    for (const Label& cat : scene.cats) {
+        if ((squareAround(cat.head, 0.5) & scene.bounds()).empty()) {
+            throw Error(picture.file.string() + ": a labelled head lies outside the picture, which is " +
+                        std::to_string(scene.grey.cols) + "x" + std::to_string(scene.grey.rows));
+        }
+        smallestHead = std::min(smallestHead, cat.head.radius);
+    }
+    const double scale =
+        scene.cats.empty() ? kUsefulSide / std::max(scene.grey.cols, scene.grey.rows) : kUsefulRadius / smallestHead;
+    const Similarity shrink{.scale = scale};
+    return scale < 1 ? warp(scene, shrink, shrink.frameOf(scene)) : scene;
+}
+
+int sortOf(const Scene& scene) {
+    int sort = 0;
+    for (const Label& cat : scene.cats) {
+        sort = std::max(sort, cat.ignore ? 0 : 1 + static_cast<int>(cat.belly.has_value()));
+    }
+    return sort;
+}
+
+} // namespace
+
+void Collection::add(const Scene& scene) {
+    scenes.push_back(&scene);
+    if (scene.cats.empty()) {
+        catFree.push_back(&scene);
+    }
+    for (const Label& cat : scene.cats) {
+        if (!cat.ignore) {
+            cats.push_back({&scene, cat});
+            if (cat.belly) {
+                catsWithBellies.push_back({&scene, cat});
+            }
+        }
+    }
+}
+
+std::vector<Scene> loadScenes(std::span<const LabelledPicture> pictures) {
+    std::vector<Scene> scenes(pictures.size());
+    parallelFor(pictures.size(), [&](std::size_t i) { scenes[i] = loadScene(pictures[i]); });
+    return scenes;
+}
+
+Split splitScenes(std::span<const Scene> scenes, double share, Seed seed) {
+    std::array<std::vector<const Scene*>, 3> sorts;
+    for (const Scene& scene : scenes) {
+        sorts[sortOf(scene)].push_back(&scene);
+    }
+    Split split;
+    Random random(seed);
+    for (std::vector<const Scene*>& sort : sorts) {
+        random.keep(sort, sort.size());
+        const std::size_t aside = std::min(sort.size() / 2, static_cast<std::size_t>(std::ceil(share * static_cast<double>(sort.size()))));
+        for (std::size_t i = 0; i < sort.size(); ++i) {
+            (i < aside ? split.setAside : split.learning).add(*sort[i]);
+        }
+    }
+    return split;
+}
+
+} // namespace fctf

@@ -1,0 +1,70 @@
+#include "scenes/degrade.h"
+
+#include <opencv2/imgcodecs.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include <fctf/image.h>
+
+namespace fctf {
+namespace {
+
+void blur(cv::Mat& grey, Random& random) {
+    if (random.chance(0.25)) {
+        cv::GaussianBlur(grey, grey, {}, random.between(0.5, 1.5));
+    } else if (random.chance(0.1)) {
+        const int length = 3 + 2 * random.below(2);
+        cv::blur(grey, grey, random.chance(0.6) ? cv::Size(length, 1) : cv::Size(1, length));
+    }
+}
+
+void changeTone(cv::Mat& grey, Random& random) {
+    const double gamma = random.logBetween(0.65, 1.55);
+    const double contrast = random.chance(0.3) ? random.between(0.2, 1) : 1;
+    const double black = random.between(0, 1 - contrast);
+    cv::Mat_<std::uint8_t> tones(1, 256);
+    for (int level = 0; level < 256; ++level) {
+        tones(level) = cv::saturate_cast<std::uint8_t>(255 * (black + contrast * std::pow(level / 255.0, gamma)));
+    }
+    cv::LUT(grey, tones, grey);
+}
+
+// Fresh Gaussian noise would cost more than searching the picture, so rows are cut from one long strip.
+void addNoise(cv::Mat& grey, Random& random) {
+    constexpr int kChoices = 1 << 16;
+    constexpr int kUnit = 32;
+    static const cv::Mat kStrip = [] {
+        cv::Mat strip(1, kChoices + kMaxImageSide, CV_16S);
+        cv::RNG(1).fill(strip, cv::RNG::NORMAL, 0, kUnit);
+        return strip;
+    }();
+    const auto strength = static_cast<std::int16_t>(random.between(1, 5) * 256 / kUnit);
+    for (int y = 0; y < grey.rows; ++y) {
+        const std::int16_t* noise = kStrip.ptr<std::int16_t>() + random.below(kChoices);
+        std::uint8_t* row = grey.ptr(y);
+        for (int x = 0, width = grey.cols; x < width; ++x) {
+            const auto change = static_cast<std::int16_t>(noise[x] * strength + 128);
+            row[x] = static_cast<std::uint8_t>(std::clamp<std::int16_t>(static_cast<std::int16_t>(row[x] + (change >> 8)), 0, 255));
+        }
+    }
+}
+
+void compress(cv::Mat& grey, Random& random) {
+    std::vector<std::uint8_t> bytes;
+    cv::imencode(".jpg", grey, bytes, {cv::IMWRITE_JPEG_QUALITY, 25 + random.below(55)});
+    grey = cv::imdecode(bytes, cv::IMREAD_GRAYSCALE);
+}
+
+} // namespace
+
+void degrade(cv::Mat& grey, Random& random) {
+    blur(grey, random);
+    changeTone(grey, random);
+    if (random.chance(0.3)) {
+        addNoise(grey, random);
+    }
+    if (random.chance(0.12)) {
+        compress(grey, random);
+    }
+}
+
+} // namespace fctf

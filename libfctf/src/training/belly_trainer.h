@@ -1,0 +1,15 @@
+#pragma once
+
+#include "belly/belly_level.h"
+#include "head/head_level.h"
+#include "scenes/collection.h"
+#include "training/progress.h"
+#include "training/recipe.h"
+
+namespace fctf {
+
+/// `heads` is the finished first level, whose false alarms this one learns to reject.
+BellyLevel trainBellyLevel(const Split& data, const HeadLevel& heads, const BellyRecipe& recipe, Seed seed,
+                           const Progress& progress);
+
+} // namespace fctf

@@ -1,0 +1,76 @@
+#include "training/calibrator.h"
+
+#include <algorithm>
+
+#include "compute/parallel.h"
+#include "detect/suppression.h"
+#include "evaluation/scoring.h"
+#include "head/search.h"
+#include "scenes/views.h"
+
+namespace fctf {
+namespace {
+
+constexpr std::size_t kViewsPerScene = 4;
+
+// Portraits alone hold too little background to show how often a camera's frame raises a false alarm.
+Scene sceneFor(const Scene& source, const Collection& unseen, Random& random) {
+    const bool pasted = !source.cats.empty() && !unseen.catFree.empty() && random.chance(0.5);
+    Scene view = viewOfScene(source, random);
+    return pasted ? pasteOffCentre(view, *random.among(unseen.catFree), 8, random) : view;
+}
+
+std::vector<Outcome> outcomesIn(const Scene& scene, const Hierarchy& hierarchy) {
+    thread_local Pyramid pyramid;
+    pyramid.build(scene.view());
+    std::vector<Cat> alarms;
+    std::vector<Calibration::Inputs> inputs;
+    for (const HeadCluster& head : findHeads(hierarchy.head, pyramid, tilesFor(pyramid.width(), pyramid.height()))) {
+        const Belly belly = hierarchy.belly.find(pyramid, head.head);
+        alarms.push_back({head.head, belly.centre, head.peak});
+        inputs.push_back(Calibration::inputsOf(head, belly.evidence));
+    }
+    std::vector<Outcome> outcomes;
+    for (const Match& match : matchAlarms(suppress(alarms), scene.cats, Criterion::Head)) {
+        outcomes.push_back({inputs[std::ranges::find(alarms, match.alarm) - alarms.begin()], match.cat.has_value()});
+    }
+    return outcomes;
+}
+
+} // namespace
+
+Calibration fitCalibration(std::span<const Outcome> outcomes) {
+    constexpr int kSize = Calibration::kInputs;
+    using Vector = cv::Vec<double, kSize>;
+    using Matrix = cv::Matx<double, kSize, kSize>;
+    constexpr double kPull = 0.1;
+    // Newton's method, with half steps so that it cannot overshoot where the classes hardly overlap.
+    Vector weights;
+    for (int iteration = 0; iteration < 80; ++iteration) {
+        Vector gradient = kPull * weights;
+        Matrix hessian = kPull * Matrix::eye();
+        for (const Outcome& outcome : outcomes) {
+            const Vector inputs(outcome.inputs.data());
+            const double probability = sigmoid(weights.dot(inputs));
+            gradient += (probability - (outcome.isCat ? 1 : 0)) * inputs;
+            hessian += probability * (1 - probability) * (inputs * inputs.t());
+        }
+        weights -= 0.5 * hessian.solve(gradient, cv::DECOMP_CHOLESKY);
+    }
+    Calibration calibration;
+    std::copy_n(weights.val, kSize, calibration.weights.begin());
+    return calibration;
+}
+
+Calibration calibrate(const ModelData& model, const Collection& unseen, Seed seed) {
+    constexpr std::size_t kFewestViews = 400;
+    const Hierarchy hierarchy(model);
+    std::vector<std::vector<Outcome>> byView(std::max(kViewsPerScene * unseen.scenes.size(), kFewestViews));
+    parallelFor(byView.size(), [&](std::size_t i) {
+        Random random(seed / i);
+        byView[i] = outcomesIn(sceneFor(*unseen.scenes[i % unseen.scenes.size()], unseen, random), hierarchy);
+    });
+    return fitCalibration(joined(std::move(byView)));
+}
+
+} // namespace fctf

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "boosting/samples.h"
+#include "head/head_level.h"
+#include "scenes/collection.h"
+#include "training/recipe.h"
+
+namespace fctf {
+
+struct Draw {
+    std::vector<Sample> samples;
+    /// The pose cells that they were drawn from, and how many of those the level let through.
+    std::size_t population = 0;
+    std::size_t survivors = 0;
+};
+
+/// Draws one block's samples by running the level learnt so far, through the code that detection uses.
+struct HeadSampler {
+    const HeadLevel& level;
+    const std::vector<HeadFeature>& features;
+    /// The score, in nats, at which a sample's margin is 0.
+    double balance;
+
+    /// Head cells on new views of the cats, up to `capacity` of them, by weight.
+    [[nodiscard]] Draw positives(const Collection& collection, int views, double tilt, int capacity, Seed seed) const;
+    /// Head cells that hold no cat in new views of the scenes, up to `capacity` of them, by weight.
+    [[nodiscard]] Draw negatives(const Collection& collection, int scenes, int capacity, Seed seed) const;
+};
+
+/// Each view of a cat is read at this many places and scales within its head cell.
+inline constexpr int kCellsPerView = 5;
+
+/// Whether an alarm is too near a cat, or a likely cat, to be called false.
+bool nearCat(const Circle& head, std::span<const Label> cats);
+
+} // namespace fctf

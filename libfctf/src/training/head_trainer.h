@@ -1,0 +1,12 @@
+#pragma once
+
+#include "head/head_level.h"
+#include "scenes/collection.h"
+#include "training/progress.h"
+#include "training/recipe.h"
+
+namespace fctf {
+
+HeadLevel trainHeadLevel(const Split& data, const HeadRecipe& recipe, Seed seed, const Progress& progress);
+
+} // namespace fctf

@@ -1,0 +1,22 @@
+project(
+    'fctf',
+    'cpp',
+    version: '0.1.0',
+    license: 'MIT',
+    meson_version: '>= 1.0',
+    default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
+)
+
+cxx = meson.get_compiler('cpp')
+
+add_project_arguments(
+    '-DFCTF_VERSION="@0@"'.format(meson.project_version()),
+    # Fused multiply-adds would round differently on processors that have them.
+    '-ffp-contract=off',
+    # Lets square roots be vectorised; nothing reads errno after one.
+    '-fno-math-errno',
+    language: 'cpp',
+)
+
+subdir('models')
+subdir('libfctf')
