@@ -20,3 +20,6 @@ add_project_arguments(
 
 subdir('models')
 subdir('libfctf')
+if get_option('gstreamer').allowed()
+    subdir('gst-plugin')
+endif

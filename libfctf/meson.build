@@ -37,6 +37,7 @@ detection_lib = static_library(
     'src/detect/search.cpp',
     'src/detect/suppression.cpp',
     'src/files/read_file.cpp',
+    'src/geometry/box.cpp',
     'src/head/clusters.cpp',
     'src/head/scan.cpp',
     'src/head/search.cpp',

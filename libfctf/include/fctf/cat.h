@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fctf/export.h>
+
 namespace fctf {
 
 /// In pixels. (0, 0) is the top left corner of the picture, so its first pixel is centred on (0.5, 0.5).
@@ -27,5 +29,16 @@ struct Cat {
 
     bool operator==(const Cat&) const = default;
 };
+
+struct Box {
+    double left = 0;
+    double top = 0;
+    double right = 0;
+    double bottom = 0;
+};
+
+/// Holds the head and, as far as the pose tells, the body. It may reach outside the picture.
+/// `headAspect` is a head's width over its height.
+FCTF_API Box boxAround(const Cat& cat, double headAspect = 1);
 
 } // namespace fctf

@@ -26,6 +26,8 @@ struct FrameReport {
     bool fresh = true;
     int width = 0;
     int height = 0;
+    /// A head's width over its height in the frame's pixels: 1 unless the picture is squeezed.
+    double headAspect = 1;
     std::vector<Cat> cats;
 };
 

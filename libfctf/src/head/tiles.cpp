@@ -13,7 +13,7 @@ constexpr int kMaxTileColumns = 330;
 constexpr int kMaxTileRows = 100;
 
 // A head this large, relative to the shorter side, fills the picture with its ears cut off.
-constexpr double kLargestHead = 0.65;
+constexpr double kLargestHead = 0.8;
 
 constexpr double kScaleStep = 1.148698354997035;
 static_assert(kScalesPerOctave == 5, "kScaleStep is the fifth root of 2");

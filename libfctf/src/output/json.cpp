@@ -17,11 +17,14 @@ Json jsonOf(const Point& point) {
     return {{"x", rounded(point.x, 100)}, {"y", rounded(point.y, 100)}};
 }
 
-Json jsonOf(const std::vector<Cat>& cats) {
+Json jsonOf(const std::vector<Cat>& cats, double headAspect = 1) {
     Json list = Json::array();
     for (const Cat& cat : cats) {
         Json head = jsonOf(cat.head.centre);
         head["radius"] = rounded(cat.head.radius, 100);
+        if (std::abs(headAspect - 1) > 0.01) {
+            head["radius_x"] = rounded(cat.head.radius * headAspect, 100);
+        }
         // Sure cats differ only in the last digits, which rank them.
         list.push_back({{"score", rounded(cat.score, 1e9)}, {"head", head}, {"belly", jsonOf(cat.belly)}});
     }
@@ -44,7 +47,7 @@ std::string toJson(const FrameReport& report) {
                    {"fresh", report.fresh},
                    {"width", report.width},
                    {"height", report.height},
-                   {"cats", jsonOf(report.cats)},
+                   {"cats", jsonOf(report.cats, report.headAspect)},
                    {"events", Json::array()}});
 }
 

@@ -33,11 +33,9 @@ View viewOf(const Subject& subject, const Similarity& move, const cv::Rect& area
     return {std::move(scene), label};
 }
 
-// The belly is the silhouette's centre, so the body reaches about as far beyond it as the head lies before it.
 cv::Rect likelyBody(const Label& cat) {
-    const Point belly = cat.belly.value_or(cat.head.centre);
-    const Circle rump{{2 * belly.x - cat.head.centre.x, 2 * belly.y - cat.head.centre.y}, cat.head.radius};
-    return squareAround(cat.head, 1.1) | squareAround(rump, 1.1) | squareAround({belly, cat.head.radius}, 1.5);
+    const Box box = boxAround({{cat.head.centre, 1.1 * cat.head.radius}, cat.belly.value_or(cat.head.centre)});
+    return {cv::Point(cv::Point2d(box.left, box.top)), cv::Point(cv::Point2d(box.right, box.bottom))};
 }
 
 // `area`, which lies around head `from`, in the same place around head `to`.
@@ -70,10 +68,11 @@ Scene partOf(const Scene& background, cv::Size size, Random& random) {
 View viewOfHead(const Subject& cat, double tilt, Random& random) {
     const Similarity move = moveFor(cat.label, tilt, 50, random);
     const Circle head = move(cat.label).head;
-    const cv::Rect core = squareAround(head, 0.65);
-    const cv::Rect area = (move.frameOf(*cat.scene) | core) & squareAround(head, kHeadViewRadii);
-    // Now and then the frame cuts through the ears or the chin.
-    View view = viewOf(cat, move, trimmed(area, core, 0.08, random));
+    const cv::Rect face = squareAround({{head.centre.x, head.centre.y + 0.2 * head.radius}, head.radius}, 0.55);
+    // Now and then the frame cuts through the ears or the chin, or through both in a close-up.
+    const bool closeUp = random.chance(0.06);
+    const cv::Rect area = (move.frameOf(*cat.scene) & squareAround(head, closeUp ? 1.1 : kHeadViewRadii)) | face;
+    View view = viewOf(cat, move, trimmed(area, face, closeUp ? 0.8 : 0.05, random));
     degrade(view.scene.grey, random);
     return view;
 }

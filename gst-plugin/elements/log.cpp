@@ -1,0 +1,69 @@
+// fctflog writes the poses that fctfdetect attached as JSON Lines, and passes the frames on.
+//
+//   gst-launch-1.0 filesrc location=cats.mp4 ! decodebin ! fctfdetect ! fctflog location=cats.jsonl ! fakesink
+
+#include "elements/log.h"
+
+#include <array>
+#include <utility>
+
+#include "base/line_file.h"
+#include "meta/pose_meta.h"
+
+namespace fctf::gst {
+namespace {
+
+enum Mode : int { Frames, Cats };
+
+GType modeType() {
+    static constexpr std::array<GEnumValue, 3> kValues{
+        {{Frames, "Every frame", "frames"}, {Cats, "Frames with cats", "cats"}, {}}};
+    return g_enum_register_static("GstFctfLogMode", kValues.data());
+}
+
+class Log : public Element {
+public:
+    Log(GstBaseTransform* base, Properties& properties)
+        : Element(base, properties), file_(properties.text("location"), properties.value("append", g_value_get_boolean) != FALSE) {}
+
+    void process(GstBuffer* buffer) override {
+        const std::optional<FrameReport> report = poseMetaOf(buffer);
+        if (!report) {
+            warnOnce();
+        } else if (properties_.value("mode", g_value_get_enum) == Frames || !report->cats.empty()) {
+            file_.write(toJson(*report));
+        }
+    }
+
+private:
+    void warnOnce() {
+        if (!std::exchange(warned_, true)) {
+            GST_ELEMENT_WARNING(base_, STREAM, FORMAT,
+                                ("Frames have no poses to log; put fctfdetect before fctflog, with no crop, flip or mixer between"), (nullptr));
+        }
+    }
+
+    LineFile file_;
+    bool warned_ = false;
+};
+
+} // namespace
+
+const ElementClass& logClass() {
+    static const auto* const kClass = new ElementClass{
+        .name = "fctflog",
+        .typeName = "GstFctfLog",
+        .longName = "Cat pose log",
+        .classification = "Filter/Analyzer/Video",
+        .description = "Writes what fctfdetect found as JSON Lines",
+        .caps = "ANY",
+        .properties = {g_param_spec_string("location", "Location", "The file to write; - for standard output", "-", kSetBeforeStart),
+                       g_param_spec_enum("mode", "Mode", "Which frames get a line", modeType(), Frames, kSetAnyTime),
+                       g_param_spec_boolean("append", "Append", "Add to the file in place of emptying it", FALSE, kSetBeforeStart)},
+        .onlyWatches = true,
+        .start = startElement<Log>,
+    };
+    return *kClass;
+}
+
+} // namespace fctf::gst

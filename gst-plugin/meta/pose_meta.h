@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include <gst/gst.h>
+
+#include <fctf/json.h>
+
+namespace fctf::gst {
+
+inline constexpr const char* kPoseMetaName = "FctfPoseMeta";
+
+/// Call it once in a process.
+void registerPoseMeta();
+
+/// Replaces the buffer's pose meta, if it has one. The buffer must be writable.
+void attachPoseMeta(GstBuffer* buffer, const FrameReport& report);
+
+std::optional<FrameReport> poseMetaOf(GstBuffer* buffer);
+
+} // namespace fctf::gst

@@ -1,0 +1,21 @@
+#include "elements/detect.h"
+#include "elements/log.h"
+#include "elements/overlay.h"
+#include "meta/pose_meta.h"
+
+// GST_PLUGIN_DEFINE reads it.
+#define PACKAGE "fctf"
+
+namespace {
+
+gboolean initPlugin(GstPlugin* plugin) {
+    using namespace fctf::gst;
+    registerPoseMeta();
+    return static_cast<gboolean>(registerElement(plugin, detectClass()) && registerElement(plugin, overlayClass()) &&
+                                 registerElement(plugin, logClass()));
+}
+
+} // namespace
+
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, fctf, "Finds the heads and bellies of cats in video", initPlugin,
+                  FCTF_VERSION, "MIT/X11", PACKAGE, "Unknown package origin")

@@ -1,0 +1,86 @@
+#include "video/frame.h"
+
+#include <algorithm>
+
+#include "base/element.h"
+
+namespace fctf::gst {
+namespace {
+
+GstVideoRectangle visiblePart(const GstVideoFrame& frame) {
+    const auto width = static_cast<guint>(frame.info.width);
+    const auto height = static_cast<guint>(frame.info.height);
+    const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(frame.buffer);
+    if (crop == nullptr || crop->x >= width || crop->y >= height) {
+        return {0, 0, frame.info.width, frame.info.height};
+    }
+    return {static_cast<int>(crop->x), static_cast<int>(crop->y), static_cast<int>(std::min(crop->width, width - crop->x)),
+            static_cast<int>(std::min(crop->height, height - crop->y))};
+}
+
+} // namespace
+
+std::string supportedCaps() {
+    const std::string side = "(int) [ 1, " + std::to_string(kMaxImageSide) + " ]";
+    return "video/x-raw, format = (string) { "
+           "I420, YV12, NV12, NV21, Y42B, NV16, NV61, Y444, NV24, Y41B, YUV9, YVU9, A420, "
+           "YUY2, UYVY, YVYU, VYUY, AYUV, VUYA, v308, IYU2, "
+           "RGB, BGR, RGBx, BGRx, xRGB, xBGR, RGBA, BGRA, ARGB, ABGR, GBR, GBRA, RGBP, BGRP, "
+           "P010_10LE, P010_10BE, P012_LE, P012_BE, P016_LE, P016_BE, "
+           "I420_10LE, I420_10BE, I420_12LE, I420_12BE, I422_10LE, I422_10BE, I422_12LE, I422_12BE, "
+           "Y444_10LE, Y444_10BE, Y444_12LE, Y444_12BE, Y444_16LE, Y444_16BE, "
+           "A420_10LE, A422_10LE, A444_10LE, AYUV64, GBR_10LE, GBR_10BE, GBR_12LE, GBR_12BE, ARGB64, RGBA64_LE, RGBA64_BE, "
+           "GRAY8, GRAY16_LE, GRAY16_BE }, width = " +
+           side + ", height = " + side + ", framerate = " GST_VIDEO_FPS_RANGE;
+}
+
+GstVideoInfo videoInfoOf(const GstCaps* caps) {
+    GstVideoInfo info;
+    if (gst_video_info_from_caps(&info, caps) == FALSE) {
+        throw Failure(GST_RESOURCE_ERROR_SETTINGS, "the caps do not describe raw video");
+    }
+    return info;
+}
+
+void refuseCropMeta(GstQuery* allocation) {
+    guint index = 0;
+    while (gst_query_find_allocation_meta(allocation, GST_VIDEO_CROP_META_API_TYPE, &index) != FALSE) {
+        gst_query_remove_nth_allocation_meta(allocation, index);
+    }
+}
+
+MappedFrame::MappedFrame(const GstVideoInfo& info, GstBuffer* buffer, GstMapFlags access) {
+    if (gst_video_frame_map(&frame_, &info, buffer, static_cast<GstMapFlags>(access | int{GST_VIDEO_FRAME_MAP_FLAG_NO_REF})) == FALSE) {
+        throw Failure(GST_RESOURCE_ERROR_READ, "a buffer does not hold the frame that the caps describe");
+    }
+}
+
+template <typename Byte> BasicImage<Byte> MappedFrame::describe() const {
+    const GstVideoFormatInfo* format = frame_.info.finfo;
+    const GstVideoRectangle visible = visiblePart(frame_);
+    BasicImage<Byte> image{.width = visible.w,
+                           .height = visible.h,
+                           .limitedRange = frame_.info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235};
+    if (!GST_VIDEO_FORMAT_INFO_IS_GRAY(format)) {
+        image.colourSpace = GST_VIDEO_FORMAT_INFO_IS_RGB(format) ? ColourSpace::Rgb : ColourSpace::Yuv;
+    }
+    for (guint i = 0; i < std::min(format->n_components, 3U); ++i) {
+        BasicComponent<Byte>& component = image.components[i];
+        component = {.data = GST_VIDEO_FRAME_COMP_DATA(&frame_, i),
+                     .rowStride = GST_VIDEO_FRAME_COMP_STRIDE(&frame_, i),
+                     .sampleStride = format->pixel_stride[i],
+                     .depth = static_cast<int>(format->depth[i]),
+                     .shift = static_cast<int>(format->shift[i]),
+                     .bigEndian = !GST_VIDEO_FORMAT_INFO_IS_LE(format),
+                     .subsamplingX = static_cast<int>(format->w_sub[i]),
+                     .subsamplingY = static_cast<int>(format->h_sub[i])};
+        component.data += (visible.y >> component.subsamplingY) * component.rowStride +
+                          (visible.x >> component.subsamplingX) * component.sampleStride;
+    }
+    return image;
+}
+
+template ImageView MappedFrame::describe() const;
+template Canvas MappedFrame::describe() const;
+
+} // namespace fctf::gst
