@@ -62,9 +62,10 @@ meson.override_dependency('fctf', fctf_dep)
 import('pkgconfig').generate(libfctf, description: 'Finds the heads and bellies of cats in pictures')
 
 if get_option('cli').allowed()
+    opencv_dep = dependency('opencv4', include_type: 'system')
     training_deps = [
         internals_dep,
-        dependency('opencv4', include_type: 'system'),
+        opencv_dep,
         dependency('tomlplusplus', include_type: 'system'),
         cxx.find_library('csv', has_headers: 'csv.h'),
     ]

@@ -1,0 +1,46 @@
+// fctf-benchmark [--benchmark_filter=REGEX] [FOLDER]
+// Times each stage and element on the folder's photos, or on the bundled one. Times are for one frame.
+
+#include <iostream>
+
+#include <opencv2/imgproc.hpp>
+
+#include "benchmarks.h"
+#include "dataset/pictures.h"
+#include "support/pictures.h"
+
+namespace fctf::bench {
+
+Photos resized(const Photos& photos, cv::Size size) {
+    constexpr std::size_t kMaxPixels = std::size_t{640} * 480 * 200;
+    const std::size_t count = std::min(photos.size(), kMaxPixels / size.area());
+    Photos frames(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        cv::resize(photos[i * photos.size() / count], frames[i], size);
+    }
+    return frames;
+}
+
+} // namespace fctf::bench
+
+int main(int argc, char** argv) try {
+    using namespace fctf;
+    benchmark::Initialize(&argc, argv);
+    cv::setNumThreads(0);
+    bench::Photos photos;
+    if (argc > 1) {
+        for (const std::filesystem::path& file : picturesIn(argv[1])) {
+            photos.push_back(readPicture(file, Colours::Bgr));
+        }
+    } else {
+        photos.push_back(test::sampleFrame({640, 480}, {{{320, 200}, 120}}));
+    }
+    CV_Assert(!photos.empty());
+    bench::addStages(photos);
+    bench::addElements(photos);
+    benchmark::RunSpecifiedBenchmarks();
+    return EXIT_SUCCESS;
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,88 @@
+#include <hwy/targets.h>
+#include <opencv2/imgproc.hpp>
+
+#include <fctf/opencv.h>
+
+#include "benchmarks.h"
+#include "compute/parallel.h"
+#include "detect/search.h"
+#include "head/search.h"
+#include "image/grey.h"
+
+namespace fctf::bench {
+namespace {
+
+const cv::Size kVga(640, 480);
+
+/// What each stage gets from those before it.
+struct Inputs {
+    cv::Mat bgr;
+    Buffer<std::uint8_t> storage;
+    GreyView grey;
+    Pyramid pyramid;
+    std::vector<Tile> tiles = tilesFor(kVga.width, kVga.height);
+    std::vector<Circle> likelyHeads;
+
+    void prepare(const cv::Mat& photo, const Hierarchy& model) {
+        bgr = photo;
+        grey = toGrey(viewOf(bgr), storage);
+        pyramid.build(grey);
+        for (const HeadCluster& head : findHeads(model.head, pyramid, tiles)) {
+            if (model.calibration.bestCase(head) >= Options().threshold) {
+                likelyHeads.push_back(head.head);
+            }
+        }
+    }
+};
+
+void addStage(const std::string& name, const Photos& photos, void (*run)(Inputs&, const Hierarchy&)) {
+    add("stage/" + name, [&photos, run](benchmark::State& state) {
+        const Hierarchy& model = Model::builtIn().hierarchy();
+        const Photos frames = resized(photos, kVga);
+        std::vector<Inputs> inputs(frames.size());
+        for (std::size_t i = 0; i < frames.size(); ++i) {
+            inputs[i].prepare(frames[i], model);
+        }
+        arenaOf(1).execute([&] { timeEach(state, inputs.size(), [&](std::size_t i) { run(inputs[i], model); }); });
+    });
+}
+
+void addLibrary(const std::string& variant, const Photos& photos, cv::Size size, int threads, std::int64_t disabledTargets = 0) {
+    add(cv::format("library/%dx%d/%s", size.width, size.height, variant.c_str()), [=, &photos](benchmark::State& state) {
+        Photos frames = resized(photos, size);
+        for (cv::Mat& frame : frames) {
+            cv::cvtColor(frame, frame, cv::COLOR_BGR2GRAY);
+        }
+        hwy::DisableTargets(disabledTargets);
+        Detector detector(Model::builtIn(), {.threads = threads});
+        timeEach(state, frames.size(), [&](std::size_t i) { detect(detector, frames[i]); });
+        hwy::DisableTargets(0);
+    });
+}
+
+} // namespace
+
+void addStages(const Photos& photos) {
+    addStage("grey-from-bgr", photos, [](Inputs& in, const Hierarchy&) { toGrey(viewOf(in.bgr), in.storage); });
+    addStage("pyramid", photos, [](Inputs& in, const Hierarchy&) { in.pyramid.build(in.grey); });
+    addStage("channels", photos, [](Inputs& in, const Hierarchy&) {
+        static Channels channels;
+        for (const Tile& tile : in.tiles) {
+            tile.computeChannels(in.pyramid, channels);
+        }
+    });
+    addStage("channels-and-heads", photos, [](Inputs& in, const Hierarchy& model) { findHeads(model.head, in.pyramid, in.tiles); });
+    addStage("bellies", photos, [](Inputs& in, const Hierarchy& model) {
+        for (const Circle& head : in.likelyHeads) {
+            benchmark::DoNotOptimize(model.belly.find(in.pyramid, head));
+        }
+    });
+    for (const cv::Size size : {cv::Size(320, 240), kVga, {1280, 720}, {1920, 1080}, {3840, 2160}}) {
+        addLibrary("1-thread", photos, size, 1);
+        addLibrary("2-threads", photos, size, 2);
+    }
+    addLibrary("1-thread-avx2", photos, kVga, 1, HWY_AVX2 - 1);
+    addLibrary("1-thread-sse4", photos, kVga, 1, HWY_SSE4 - 1);
+}
+
+} // namespace fctf::bench

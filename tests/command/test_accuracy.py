@@ -1,0 +1,59 @@
+"""The shipped model on real photos and video. The limits are a little under the figures of models/README.md."""
+import csv
+import json
+import math
+import os
+import statistics
+
+from support import SHARED, InFolder, fctf, json_lines, launch, needs_photos, run
+
+DATA = SHARED / "data"
+
+
+def evaluate(labels, *options):
+    return json.loads(fctf("eval", labels, "--json", *options).stdout)
+
+
+@needs_photos
+class Photos(InFolder):
+    def test_poses_and_bellies_on_val(self):
+        result = evaluate(DATA / "val/labels.csv")
+        self.assertGreaterEqual(result["recall_at_false_alarms"]["0.12"], 0.86)
+        self.assertLessEqual(result["median_error"]["belly"], 0.35)
+
+    def test_bellies_without_the_framing(self):
+        for feather in (0, 30):
+            run(os.environ["FCTF_PASTE"], DATA / "val/labels.csv", self.folder, feather)
+            self.assertLessEqual(evaluate(self.folder / "labels.csv")["median_error"]["belly"], 0.45)
+
+    def test_the_score_is_a_probability(self):
+        result = evaluate(DATA / "val/labels.csv", "--criterion", "head", "--threshold", "0.3")
+        found = result["all_alarms"]["recall"] * result["cats"]
+        lines = json_lines(fctf("detect", DATA / "val", "--threshold", "0.3").stdout)
+        self.assertAlmostEqual(sum(cat["score"] for line in lines for cat in line["cats"]) / found, 1, delta=0.07)
+
+    def test_eval_agrees_with_the_independent_scorer(self):
+        alarms = self.write("alarms.jsonl", fctf("detect", DATA / "val", "--threshold", "0").stdout)
+        for criterion in ("pose", "pose-loose", "head"):
+            options = (DATA / "val/labels.csv", "--criterion", criterion)
+            theirs = json.loads(run(SHARED / "tools/score", *options, alarms, "--json").stdout)
+            ours = evaluate(*options)
+            errors = ours.pop("median_error")
+            for part, error in theirs.pop("median_error").items():
+                self.assertAlmostEqual(errors[part], error, delta=0.0011)
+            self.assertEqual(ours, theirs)
+
+
+@needs_photos
+class Video(InFolder):
+    def test_the_head_is_followed_through_room_approach(self):
+        lines = json_lines(launch(f"filesrc location={DATA}/videos/room-approach.mp4 ! decodebin ! fctfdetect ! "
+                                  "fctflog ! fctfoverlay ! videoconvert ! fakesink").stdout)
+        with open(DATA / "videos/heads.csv") as file:
+            heads = [row for row in csv.DictReader(file) if row["video"] == "room-approach.mp4"]
+
+        def found(row):
+            x, y, radius = (float(row[f"head_{part}"]) for part in ("x", "y", "radius"))
+            return any(math.dist((x, y), (head["x"], head["y"])) < radius / 2 and 2 / 3 < head["radius"] / radius < 1.5
+                       for head in (cat["head"] for cat in lines[int(row["frame"])]["cats"]))
+        self.assertGreaterEqual(statistics.mean(map(found, heads)), 0.97)

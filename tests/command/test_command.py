@@ -1,0 +1,115 @@
+import json
+import os
+import subprocess
+
+from support import ROOT, SAMPLE, InFolder, fctf, json_lines, launch, run
+
+PHOTO = SAMPLE.read_bytes()
+HEADER = "image,head_x,head_y,head_radius,belly_x,belly_y\n"
+TINY_RECIPE = """
+head = {ferns = 8, features = 100, candidates = 20, draws = 200, scenes = 40, views = 20}
+belly = {ferns = 8, features = 20, candidates = 20, draws = 200, views = 20}
+"""
+
+
+class Usage(InFolder):
+    def test_each_command_has_help(self):
+        for command, option in (("detect", "--draw"), ("train", "--recipe"), ("eval", "--criterion")):
+            self.assertIn(command, fctf("--help").stdout)
+            self.assertIn(option, fctf(command, "--help").stdout)
+
+    def test_mistakes_exit_with_a_message(self):
+        self.assertIn("subcommand", fctf(status=2).stderr)
+        self.assertIn("--treshold", fctf("detect", SAMPLE, "--treshold", status=2).stderr)
+        self.assertIn("from 0 to 1", fctf("detect", SAMPLE, "--threshold", "50", status=1).stderr)
+        self.assertIn("gone.fctf: No such file", fctf("detect", SAMPLE, "--model", "gone.fctf", status=1).stderr)
+
+
+class Detect(InFolder):
+    def test_prints_one_line_a_picture(self):
+        done = fctf("detect", SAMPLE)
+        [line] = json_lines(done.stdout)
+        self.assertEqual((line["image"], line["width"], line["height"]), (str(SAMPLE), 451, 300))
+        [cat] = line["cats"]
+        self.assertAlmostEqual(cat["head"]["x"], 250, delta=30)
+        self.assertEqual(done.stderr, "")
+
+    def test_reports_unreadable_pictures_and_does_the_rest(self):
+        for name, data in (("a.png", PHOTO), ("b.jpg", b"words"), ("c.png", PHOTO[:5000]), ("d.png", b""),
+                           ("sub/E.PNG", PHOTO), ("notes.txt", b""), ("._a.png", b"")):
+            self.write(name, data)
+        done = fctf("detect", self.folder, "gone.jpg", status=1)
+        self.assertEqual([os.path.basename(line["image"]) for line in json_lines(done.stdout)], ["a.png", "E.PNG"])
+        errors = [line for line in done.stderr.splitlines() if line.startswith("fctf: ")]
+        self.assertEqual([os.path.basename(line.split(": ")[1]) for line in errors],
+                         ["b.jpg", "c.png", "d.png", "gone.jpg"])
+
+    def test_drawings_replace_neither_each_other_nor_a_picture(self):
+        first, second = self.write("a/cat.png", PHOTO), self.write("b/cat.png", PHOTO)
+        fctf("detect", first, second, "--draw", self.folder / "out")
+        self.assertEqual(sorted(os.listdir(self.folder / "out")), ["cat-2.png", "cat.png"])
+        self.assertIn("would overwrite", fctf("detect", first.parent, "--draw", first.parent, status=1).stderr)
+        self.assertEqual(first.read_bytes(), PHOTO)
+
+    def test_earlier_drawings_are_not_searched_again(self):
+        self.write("cat.png", PHOTO)
+        for _ in range(2):
+            self.assertEqual(len(json_lines(fctf("detect", ".", "--draw", "out", cwd=self.folder).stdout)), 1)
+
+    def test_a_full_disk_is_a_failure(self):
+        with open("/dev/full", "w") as full:
+            done = subprocess.run([os.environ["FCTF_COMMAND"], "detect", SAMPLE], stdout=full, stderr=subprocess.PIPE)
+        self.assertEqual(done.returncode, 1)
+        self.assertIn(b"No space left", done.stderr)
+
+
+class TrainAndEval(InFolder):
+    def setUp(self):
+        super().setUp()
+        for name in "abc":
+            self.write(f"{name}.png", PHOTO)
+        launch(f"videotestsrc num-buffers=1 ! pngenc ! filesink location={self.folder}/bars.png")
+        rows = "".join(f"{name}.png,250,105,235,230,170\n" for name in "abc")
+        self.labels = self.write("labels.csv", HEADER + rows + "bars.png\n")
+        self.recipe = self.write("tiny.toml", TINY_RECIPE)
+
+    def test_a_trained_model_can_be_used(self):
+        model = self.folder / "mine.fctf"
+        self.assertIn("head: 8 of 8 ferns", fctf("train", self.labels, "-o", model, "--recipe", self.recipe).stderr)
+        result = json.loads(fctf("eval", self.labels, "--model", model, "--json").stdout)
+        self.assertEqual((result["pictures"], result["cats"]), (4, 3))
+
+    def test_eval_finds_the_labelled_cats(self):
+        self.assertIn("all alarms: 100.0% of cats", fctf("eval", self.labels).stdout)
+
+    def test_a_failure_leaves_the_output_as_it_was(self):
+        model = self.write("mine.fctf", "precious")
+        (self.folder / "b.png").unlink()
+        self.assertIn("b.png: No such file", fctf("train", self.labels, "-o", model, status=1).stderr)
+        self.assertEqual(model.read_text(), "precious")
+        self.assertIn("leave out 1 of 4", fctf("eval", self.labels, status=1).stderr)
+
+    def test_a_bad_output_is_refused_before_training(self):
+        self.assertIn("cannot write", fctf("train", self.labels, "-o", self.folder / "no/m.fctf", status=1).stderr)
+        self.assertIn("would overwrite", fctf("train", self.labels, "-o", self.labels, status=1).stderr)
+
+
+class Linking(InFolder):
+    def test_the_library_and_plugin_load_no_opencv(self):
+        libraries = run("ldd", os.environ["FCTF_PLUGIN"]).stdout
+        self.assertIn("libfctf", libraries)
+        self.assertNotIn("opencv", libraries)
+
+
+class Demo(InFolder):
+    def test_leaves_an_annotated_video_of_the_sample_or_of_the_users_file(self):
+        video = self.folder / "it's mine! (1).avi"
+        launch(f"filesrc location={SAMPLE} ! pngdec ! imagefreeze num-buffers=7 ! videoconvert ! jpegenc ! avimux ! "
+               f"filesink location={self.folder}/clip.avi")
+        (self.folder / "clip.avi").rename(video)
+        for source, name, frames in ((SAMPLE, "chelsea", 90), (video, video.stem, 7)):
+            done = run(ROOT / "examples/annotate.sh", source, self.folder / "out")
+            self.assertIn(str(self.folder / "out" / f"{name}-cats.mp4"), done.stdout)
+            self.assertGreater((self.folder / "out" / f"{name}-cats.mp4").stat().st_size, 5000)
+            lines = json_lines((self.folder / "out" / f"{name}-cats.jsonl").read_text())
+            self.assertEqual([len(line["cats"]) for line in lines][:frames], [1] * frames)

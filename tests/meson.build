@@ -1,0 +1,60 @@
+gtest_deps = [dependency('gtest', main: true, include_type: 'system'), dependency('gmock', include_type: 'system')]
+
+support_deps = [training_dep, json_dep, gst_deps, gst_check_dep]
+support_args = [
+    '-DFCTF_SAMPLE="@0@"'.format(meson.project_source_root() / 'examples/chelsea.png'),
+    '-DFCTF_MODEL="@0@"'.format(meson.project_source_root() / 'models/cat.fctf'),
+]
+support_dep = declare_dependency(
+    link_with: static_library(
+        'test-support',
+        'support/harness.cpp',
+        'support/pictures.cpp',
+        'support/plain.cpp',
+        cpp_args: support_args,
+        dependencies: support_deps,
+    ),
+    compile_args: support_args,
+    include_directories: '.',
+    dependencies: support_deps,
+)
+
+test_env = plugin_env + {'G_DEBUG': 'fatal-warnings'}
+
+suites = {
+    'unit': ['boosting', 'dataset', 'detector', 'features', 'format', 'hierarchy', 'kernels', 'output', 'training'],
+    'plugin': ['detect', 'log', 'overlay'],
+}
+foreach suite, names : suites
+    sources = []
+    foreach name : names
+        sources += suite / name + '_test.cpp'
+    endforeach
+    # The tests' own code is quicker to compile than to optimise.
+    tests = executable(suite + '-tests', sources, dependencies: [support_dep, gtest_deps], override_options: ['optimization=1'])
+    test(suite, tests, env: test_env, depends: plugin, protocol: 'gtest', timeout: 600)
+endforeach
+
+foreach header : public_headers
+    name = import('fs').stem(header)
+    source = configure_file(input: 'support/header_alone.cpp.in', output: name + '_alone.cpp', configuration: {'name': name})
+    static_library(name + '-alone', source, include_directories: public_includes, dependencies: name == 'opencv' ? opencv_dep : [])
+endforeach
+
+paste_command = executable('paste-scenes', 'support/paste_scenes.cpp', dependencies: training_dep)
+
+foreach name : ['command', 'accuracy']
+    test(
+        name,
+        find_program('python3'),
+        args: ['-B', '-m', 'unittest', '-v', 'test_' + name],
+        workdir: meson.current_source_dir() / 'command',
+        env: test_env + {
+            'FCTF_COMMAND': fctf_command.full_path(),
+            'FCTF_PASTE': paste_command.full_path(),
+            'FCTF_PLUGIN': plugin.full_path(),
+        },
+        depends: [fctf_command, paste_command, plugin],
+        timeout: 600,
+    )
+endforeach

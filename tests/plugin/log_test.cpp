@@ -1,0 +1,73 @@
+#include <fstream>
+
+#include "files/write_file.h"
+#include "support/checks.h"
+#include "support/harness.h"
+#include "support/pictures.h"
+
+namespace fctf::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::vector<nlohmann::json> linesOf(const std::filesystem::path& file) {
+    std::vector<nlohmann::json> lines;
+    std::ifstream stream(file);
+    for (std::string line; std::getline(stream, line);) {
+        lines.push_back(nlohmann::json::parse(line));
+    }
+    return lines;
+}
+
+class Log : public testing::Test {
+protected:
+    [[nodiscard]] Harness logging(const std::string& settings = "") const {
+        return Harness("fctfdetect ! fctflog location=" + file_.string() + " " + settings);
+    }
+
+    TempFolder folder_;
+    std::filesystem::path file_ = folder_ / "cats.jsonl";
+    Frame empty_ = Frame::of(sampleFrame({320, 240}, {}));
+    Frame cat_ = Frame::of(sampleFrame({320, 240}, {{{160, 110}, 70}}));
+};
+
+TEST_F(Log, WritesEachFramesMetaAtOnce) {
+    writeFile(file_, "\"an earlier run\"\n");
+    Harness harness = logging();
+    const nlohmann::json first = harness.process(empty_).json();
+    EXPECT_THAT(linesOf(file_), ElementsAre(first));
+    const nlohmann::json second = harness.process(cat_).json();
+    EXPECT_THAT(linesOf(file_), ElementsAre(first, second));
+}
+
+TEST_F(Log, CanAppendAndSkipFramesWithoutCats) {
+    writeFile(file_, "7\n");
+    Harness harness = logging("append=true mode=cats");
+    harness.process(empty_);
+    const nlohmann::json withCat = harness.process(cat_).json();
+    EXPECT_THAT(linesOf(file_), ElementsAre(7, withCat));
+}
+
+TEST_F(Log, AFullDiskIsAnError) {
+    Harness harness("fctfdetect ! fctflog location=/dev/full");
+    EXPECT_EQ(harness.push(cat_), GST_FLOW_ERROR);
+    EXPECT_THAT(textOf(harness.message(GST_MESSAGE_ERROR)), HasSubstr("/dev/full: cannot write: No space left"));
+}
+
+TEST_F(Log, WarnsOnceWithoutADetector) {
+    Harness harness("fctflog location=" + file_.string());
+    harness.process(cat_);
+    harness.process(cat_);
+    EXPECT_THAT(textOf(harness.message(GST_MESSAGE_WARNING)), HasSubstr("put fctfdetect before fctflog"));
+    EXPECT_FALSE(harness.message(GST_MESSAGE_WARNING));
+}
+
+TEST_F(Log, TheLocationIsFixedWhileItRuns) {
+    Harness harness = logging();
+    harness.set("fctflog", "location", folder_ / "other.jsonl");
+    EXPECT_THAT(textOf(harness.message(GST_MESSAGE_WARNING)), HasSubstr("location cannot change"));
+}
+
+} // namespace
+} // namespace fctf::test

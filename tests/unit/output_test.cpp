@@ -1,0 +1,55 @@
+#include <fctf/draw.h>
+#include <fctf/json.h>
+#include <fctf/opencv.h>
+
+#include "support/checks.h"
+
+namespace fctf::test {
+namespace {
+
+constexpr Cat kCat{{{50.004, 40}, 20}, {50, 85.5}, 0.975};
+
+TEST(Json, HasTheDocumentedShape) {
+    const std::string cats = R"("cats":[{"score":0.975,"head":{"x":50.0,"y":40.0,"radius":20.0},"belly":{"x":50.0,"y":85.5}}])";
+    EXPECT_EQ(toJson(PictureReport{"a.jpg", 64, 48, {kCat}}), R"({"image":"a.jpg","width":64,"height":48,)" + cats + "}");
+    EXPECT_EQ(toJson(FrameReport{.frame = 12, .pts = 0.4, .width = 64, .height = 48, .cats = {kCat}}),
+              R"({"frame":12,"pts":0.4,"fresh":true,"width":64,"height":48,)" + cats + R"(,"events":[]})");
+}
+
+TEST(Json, NamesStayText) {
+    EXPECT_THAT(toJson(PictureReport{"a\"\\\n\xFF.jpg", 1, 1, {}}), testing::StartsWith("{\"image\":\"a\\\"\\\\\\n\xEF\xBF\xBD.jpg\","));
+}
+
+cv::Mat_<std::uint8_t> drawn(const Cat& cat, double headAspect = 1) {
+    cv::Mat whole = cv::Mat::zeros(120, 120, CV_8U);
+    cv::Mat canvas = whole({10, 10, 100, 100});
+    draw(std::array{cat}, canvasOf(canvas), {.colour = {255, 255, 255}, .lineWidth = 2, .headAspect = headAspect});
+    EXPECT_EQ(cv::countNonZero(whole), cv::countNonZero(canvas)) << "drew outside the canvas";
+    return canvas;
+}
+
+TEST(Drawing, IsAnAntiAliasedRingAndADot) {
+    const cv::Mat_<std::uint8_t> canvas = drawn(kCat);
+    EXPECT_EQ(canvas(40, 50), 0);
+    EXPECT_GE(canvas(40, 70), 250);
+    EXPECT_EQ(canvas(85, 52), 255);
+    EXPECT_GT(canvas(70, 50), 100);
+    const cv::Mat upperHalf = canvas.rowRange(0, 40);
+    EXPECT_NEAR(cv::sum(upperHalf)[0] / 255, CV_PI * 20 * 2, 2);
+    EXPECT_GT(cv::countNonZero((upperHalf > 30) & (upperHalf < 225)), 50);
+}
+
+TEST(Drawing, ASqueezedHeadIsAnEllipse) {
+    const cv::Mat_<std::uint8_t> canvas = drawn(kCat, 0.5);
+    EXPECT_GE(canvas(40, 60), 250);
+    EXPECT_EQ(canvas(40, 70), 0);
+    EXPECT_GE(canvas(20, 50), 245);
+}
+
+TEST(Drawing, StopsAtTheEdges) {
+    EXPECT_GT(cv::countNonZero(drawn({{{3, 97}, 30}, {200, -50}})), 0);
+    EXPECT_EQ(cv::countNonZero(drawn({{{1e12, -1e12}, 30}, {1e12, -1e12}})), 0);
+}
+
+} // namespace
+} // namespace fctf::test
