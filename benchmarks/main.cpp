@@ -7,7 +7,6 @@
 
 #include "benchmarks.h"
 #include "dataset/pictures.h"
-#include "support/pictures.h"
 
 namespace fctf::bench {
 
@@ -33,7 +32,7 @@ int main(int argc, char** argv) try {
             photos.push_back(readPicture(file, Colours::Bgr));
         }
     } else {
-        photos.push_back(test::sampleFrame({640, 480}, {{{320, 200}, 120}}));
+        photos.push_back(readPicture(FCTF_SAMPLE, Colours::Bgr));
     }
     CV_Assert(!photos.empty());
     bench::addStages(photos);

@@ -4,6 +4,7 @@ support_deps = [training_dep, json_dep, gst_deps, gst_check_dep]
 support_args = [
     '-DFCTF_SAMPLE="@0@"'.format(meson.project_source_root() / 'examples/chelsea.png'),
     '-DFCTF_MODEL="@0@"'.format(meson.project_source_root() / 'models/cat.fctf'),
+    '-DFCTF_TOY_MODEL="@0@"'.format(meson.current_build_dir() / 'toy.fctf'),
 ]
 support_dep = declare_dependency(
     link_with: static_library(
@@ -11,12 +12,19 @@ support_dep = declare_dependency(
         'support/harness.cpp',
         'support/pictures.cpp',
         'support/plain.cpp',
+        'support/toy_cats.cpp',
         cpp_args: support_args,
         dependencies: support_deps,
     ),
     compile_args: support_args,
     include_directories: '.',
     dependencies: support_deps,
+)
+
+toy_model = custom_target(
+    output: 'toy.fctf',
+    command: executable('write-toy-model', 'support/write_toy_model.cpp', dependencies: support_dep),
+    build_by_default: true,
 )
 
 test_env = plugin_env + {'G_DEBUG': 'fatal-warnings'}
@@ -32,7 +40,7 @@ foreach suite, names : suites
     endforeach
     # The tests' own code is quicker to compile than to optimise.
     tests = executable(suite + '-tests', sources, dependencies: [support_dep, gtest_deps], override_options: ['optimization=1'])
-    test(suite, tests, env: test_env, depends: plugin, protocol: 'gtest', timeout: 600)
+    test(suite, tests, env: test_env, depends: [plugin, toy_model], protocol: 'gtest', timeout: 600)
 endforeach
 
 foreach header : public_headers

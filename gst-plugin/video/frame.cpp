@@ -18,6 +18,14 @@ GstVideoRectangle visiblePart(const GstVideoFrame& frame) {
             static_cast<int>(std::min(crop->height, height - crop->y))};
 }
 
+// GStreamer 1.22's own table has the chroma of VYUY swapped, and the V of P010 and its kin a byte too early.
+guint offsetOf(const GstVideoFormatInfo* format, guint component) {
+    if (format->format == GST_VIDEO_FORMAT_VYUY && component > 0) {
+        return component == 1 ? 2 : 0;
+    }
+    return format->depth[component] > 8 ? GST_ROUND_UP_2(format->poffset[component]) : format->poffset[component];
+}
+
 } // namespace
 
 std::string supportedCaps() {
@@ -66,7 +74,7 @@ template <typename Byte> BasicImage<Byte> MappedFrame::describe() const {
     }
     for (guint i = 0; i < std::min(format->n_components, 3U); ++i) {
         BasicComponent<Byte>& component = image.components[i];
-        component = {.data = GST_VIDEO_FRAME_COMP_DATA(&frame_, i),
+        component = {.data = static_cast<Byte*>(frame_.data[format->plane[i]]) + offsetOf(format, i),
                      .rowStride = GST_VIDEO_FRAME_COMP_STRIDE(&frame_, i),
                      .sampleStride = format->pixel_stride[i],
                      .depth = static_cast<int>(format->depth[i]),

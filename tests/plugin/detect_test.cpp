@@ -5,6 +5,7 @@
 #include "support/checks.h"
 #include "support/harness.h"
 #include "support/pictures.h"
+#include "support/toy_cats.h"
 
 namespace fctf::test {
 namespace {
@@ -13,10 +14,10 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-constexpr Circle kHead{{190, 110}, 70};
+constexpr Circle kHead{{190, 80}, 30};
 
 cv::Mat oneCat(cv::Size size = {320, 240}) {
-    return sampleFrame(size, {kHead});
+    return toyFrame(size, {kHead});
 }
 
 std::vector<GstVideoRegionOfInterestMeta*> regionsOf(const Frame& frame) {
@@ -29,8 +30,8 @@ std::vector<GstVideoRegionOfInterestMeta*> regionsOf(const Frame& frame) {
 }
 
 TEST(Detect, AttachesOnePoseMetaAFrame) {
-    Harness harness("fctfdetect");
-    const nlohmann::json empty = harness.process(Frame::of(sampleFrame({320, 240}, {}))).json();
+    Harness harness("toydetect");
+    const nlohmann::json empty = harness.process(Frame::of(toyFrame({320, 240}, {}))).json();
     EXPECT_EQ(empty, nlohmann::json::parse(R"({"frame":0,"pts":0.0,"fresh":true,"width":320,"height":240,"cats":[],"events":[]})"));
     const Frame second = harness.process(Frame::of(oneCat()));
     EXPECT_EQ(second.json()["frame"], 1);
@@ -39,11 +40,11 @@ TEST(Detect, AttachesOnePoseMetaAFrame) {
 }
 
 TEST(Detect, TypedFieldsHoldWhatTheLibraryFinds) {
-    const Frame frame = Harness("fctfdetect").process(Frame::of(oneCat(), "BGR"));
+    const Frame frame = Harness("toydetect").process(Frame::of(oneCat(), "BGR"));
     const GstStructure* report = gst_custom_meta_get_structure(gst_buffer_get_custom_meta(frame.buffer.get(), "FctfPoseMeta"));
     const GstStructure* fields = gst_value_get_structure(gst_value_array_get_value(gst_structure_get_value(report, "cats"), 0));
     const auto number = [&](const char* name) { return g_value_get_double(gst_structure_get_value(fields, name)); };
-    Detector detector;
+    Detector detector(toyModel());
     const Cat expected = detect(detector, oneCat()).at(0);
     EXPECT_EQ((Circle{{number("head-x"), number("head-y")}, number("head-radius")}), expected.head);
     EXPECT_EQ((Point{number("belly-x"), number("belly-y")}), expected.belly);
@@ -51,9 +52,9 @@ TEST(Detect, TypedFieldsHoldWhatTheLibraryFinds) {
 }
 
 TEST(Detect, AddsARegionOfInterestAroundEachCat) {
-    const Frame input = Frame::of(sampleFrame({640, 240}, {kHead, {{560, 120}, 70}}));
+    const Frame input = Frame::of(toyFrame({640, 240}, {kHead, {{590, 120}, 30}}));
     gst_buffer_add_video_region_of_interest_meta(input.buffer.get(), "face", 0, 0, 5, 5)->id = 0;
-    const Frame frame = Harness("fctfdetect").process(input);
+    const Frame frame = Harness("toydetect").process(input);
     const std::vector<Cat> cats = frame.cats();
     ASSERT_EQ(cats.size(), 2U);
     ASSERT_EQ(regionsOf(frame).size(), 3U);
@@ -68,10 +69,10 @@ TEST(Detect, AddsARegionOfInterestAroundEachCat) {
 }
 
 TEST(Detect, FindsTheSameCatInEveryFormatAndRange) {
-    Harness harness("fctfdetect");
+    Harness harness("toydetect");
     const Cat expected = harness.process(Frame::of(oneCat(), "BGR")).cats().at(0);
     const auto expectSame = [&](const Frame& frame) {
-        const std::vector<Cat> cats = Harness("fctfdetect").process(frame).cats();
+        const std::vector<Cat> cats = Harness("toydetect").process(frame).cats();
         ASSERT_THAT(cats, ElementsAre(hasHead(expected.head, 0.05)));
         EXPECT_LT(distance(cats[0].belly, expected.belly), 0.2 * kHead.radius);
     };
@@ -104,15 +105,15 @@ Frame padded(const Frame& packed) {
 TEST(Detect, IgnoresPaddingAtAnyStrideAndOffset) {
     for (const char* format : {"I420", "NV12", "YUY2", "RGB", "GRAY8", "P010_10LE"}) {
         const Frame packed = Frame::of(oneCat({323, 241}), format);
-        const Frame expected = Harness("fctfdetect threshold=0").process(packed);
+        const Frame expected = Harness("toydetect threshold=0").process(packed);
         ASSERT_THAT(expected.cats(), testing::Not(IsEmpty()));
-        EXPECT_EQ(Harness("fctfdetect threshold=0").process(padded(packed)).json(), expected.json()) << format;
+        EXPECT_EQ(Harness("toydetect threshold=0").process(padded(packed)).json(), expected.json()) << format;
     }
 }
 
 TEST(Detect, SharesThePixelsAndLeavesAHeldBufferAlone) {
     const Frame input = Frame::of(oneCat());
-    Harness harness("fctfdetect");
+    Harness harness("toydetect");
     harness.process(input);
     ASSERT_EQ(gst_harness_push(harness.get(), gst_buffer_ref(input.buffer.get())), GST_FLOW_OK);
     const Frame output = harness.pull();
@@ -124,10 +125,10 @@ TEST(Detect, SharesThePixelsAndLeavesAHeldBufferAlone) {
 
 TEST(Detect, ThePoseSurvivesConversionAndIsRescaled) {
     const Frame input = Frame::of(oneCat());
-    const Frame plain = Harness("fctfdetect").process(input);
-    EXPECT_EQ(Harness("fctfdetect ! videoconvert ! capsfilter caps=video/x-raw,format=RGBA").process(input).json(), plain.json());
+    const Frame plain = Harness("toydetect").process(input);
+    EXPECT_EQ(Harness("toydetect ! videoconvert ! capsfilter caps=video/x-raw,format=RGBA").process(input).json(), plain.json());
 
-    const Frame halved = Harness("fctfdetect ! videoconvert ! video/x-raw,format=RGBA ! videoscale ! capsfilter caps=video/x-raw,width=160,height=120").process(input);
+    const Frame halved = Harness("toydetect ! videoconvert ! video/x-raw,format=RGBA ! videoscale ! capsfilter caps=video/x-raw,width=160,height=120").process(input);
     nlohmann::json expected = plain.json()["cats"][0].flatten();
     const nlohmann::json got = halved.json()["cats"][0].flatten();
     ASSERT_EQ(got.size(), expected.size());
@@ -138,40 +139,40 @@ TEST(Detect, ThePoseSurvivesConversionAndIsRescaled) {
     EXPECT_EQ(halved.json()["width"], 160);
     EXPECT_EQ(regionsOf(halved).size(), 1U);
 
-    const nlohmann::json squeezed = Harness("fctfdetect ! videoscale ! capsfilter caps=video/x-raw,width=160,height=240").process(input).json()["cats"][0]["head"];
+    const nlohmann::json squeezed = Harness("toydetect ! videoscale ! capsfilter caps=video/x-raw,width=160,height=240").process(input).json()["cats"][0]["head"];
     EXPECT_NEAR(squeezed["radius_x"].get<double>(), squeezed["radius"].get<double>() / 2, 0.01);
 }
 
 TEST(Detect, ThePoseIsDroppedWhereItWouldGoStale) {
     for (const std::string mover : {"videoflip video-direction=horiz", "videocrop left=50"}) {
-        const nlohmann::json report = Harness("fctfdetect ! " + mover).process(Frame::of(oneCat())).json();
+        const nlohmann::json report = Harness("toydetect ! " + mover).process(Frame::of(oneCat())).json();
         EXPECT_TRUE(report.is_null()) << mover;
     }
 }
 
 TEST(Detect, SearchesOnlyWhatACropMetaShows) {
-    Frame input = Frame::of(sampleFrame({640, 240}, {kHead, {{500, 120}, 70}}));
+    Frame input = Frame::of(toyFrame({640, 240}, {kHead, {{500, 100}, 30}}));
     GstVideoCropMeta* crop = gst_buffer_add_video_crop_meta(input.buffer.get());
     crop->x = 340;
     crop->y = 20;
     crop->width = 300;
     crop->height = 220;
-    const Frame output = Harness("fctfdetect").process(input);
-    EXPECT_THAT(output.cats(), ElementsAre(hasHead({{160, 100}, 70})));
+    const Frame output = Harness("toydetect").process(input);
+    EXPECT_THAT(output.cats(), ElementsAre(hasHead({{160, 80}, 30})));
     EXPECT_EQ(output.json()["width"], 300);
 }
 
 TEST(Detect, PropertiesReachTheSearch) {
-    for (const std::string setting : {"threshold=1", "min-radius=150", "max-radius=20"}) {
-        EXPECT_THAT(Harness("fctfdetect " + setting).process(Frame::of(oneCat())).cats(), IsEmpty()) << setting;
+    for (const std::string setting : {"threshold=1", "min-radius=150", "max-radius=15"}) {
+        EXPECT_THAT(Harness("toydetect " + setting).process(Frame::of(oneCat())).cats(), IsEmpty()) << setting;
     }
-    EXPECT_EQ(Harness("fctfdetect threads=1 model=" FCTF_MODEL).process(Frame::of(oneCat())).cats().size(), 1U);
+    EXPECT_EQ(Harness("toydetect threads=1").process(Frame::of(oneCat())).cats().size(), 1U);
 }
 
 TEST(Detect, TakesFramesDownToOnePixel) {
-    Harness harness("fctfdetect ! fctfoverlay");
+    Harness harness("toydetect ! fctfoverlay");
     for (const int side : {1, 2, 3, 17, 33}) {
-        EXPECT_THAT(harness.process(Frame::of(sampleFrame({side, side}, {}))).cats(), IsEmpty());
+        EXPECT_THAT(harness.process(Frame::of(toyFrame({side, side}, {}))).cats(), IsEmpty());
     }
 }
 

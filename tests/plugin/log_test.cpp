@@ -4,6 +4,7 @@
 #include "support/checks.h"
 #include "support/harness.h"
 #include "support/pictures.h"
+#include "support/toy_cats.h"
 
 namespace fctf::test {
 namespace {
@@ -23,13 +24,13 @@ std::vector<nlohmann::json> linesOf(const std::filesystem::path& file) {
 class Log : public testing::Test {
 protected:
     [[nodiscard]] Harness logging(const std::string& settings = "") const {
-        return Harness("fctfdetect ! fctflog location=" + file_.string() + " " + settings);
+        return Harness("toydetect ! fctflog location=" + file_.string() + " " + settings);
     }
 
     TempFolder folder_;
     std::filesystem::path file_ = folder_ / "cats.jsonl";
-    Frame empty_ = Frame::of(sampleFrame({320, 240}, {}));
-    Frame cat_ = Frame::of(sampleFrame({320, 240}, {{{160, 110}, 70}}));
+    Frame empty_ = Frame::of(toyFrame({320, 240}, {}));
+    Frame cat_ = Frame::of(toyFrame({320, 240}, {{{160, 70}, 40}}));
 };
 
 TEST_F(Log, WritesEachFramesMetaAtOnce) {
@@ -50,7 +51,7 @@ TEST_F(Log, CanAppendAndSkipFramesWithoutCats) {
 }
 
 TEST_F(Log, AFullDiskIsAnError) {
-    Harness harness("fctfdetect ! fctflog location=/dev/full");
+    Harness harness("toydetect ! fctflog location=/dev/full");
     EXPECT_EQ(harness.push(cat_), GST_FLOW_ERROR);
     EXPECT_THAT(textOf(harness.message(GST_MESSAGE_ERROR)), HasSubstr("/dev/full: cannot write: No space left"));
 }

@@ -1,6 +1,7 @@
 #include "support/checks.h"
 #include "support/harness.h"
 #include "support/pictures.h"
+#include "support/toy_cats.h"
 
 namespace fctf::test {
 namespace {
@@ -10,13 +11,13 @@ cv::Vec3d colourAt(const cv::Mat& bgr, double x, double y) {
 }
 
 TEST(Overlay, DrawsTheColourAskedInEveryFormat) {
-    const cv::Mat picture = sampleFrame({321, 241}, {{{160, 110}, 70}});
+    const cv::Mat picture = toyFrame({321, 241}, {{{160, 70}, 40}});
     const cv::Mat paint(picture.size(), CV_8UC3, cv::Scalar(200, 40, 240));
     for (const std::string& format : formatsOf("fctfoverlay")) {
         SCOPED_TRACE(format);
         const Frame input = Frame::of(picture, format);
         const cv::Mat before = input.bgr();
-        const Frame output = Harness("fctfdetect ! fctfoverlay color=0xfff028c8 line-width=14").process(input);
+        const Frame output = Harness("toydetect ! fctfoverlay color=0xfff028c8 line-width=14").process(input);
         const Cat cat = output.cats().at(0);
         const cv::Mat after = output.bgr();
         const cv::Vec3d wanted = colourAt(Frame::of(paint, format).bgr(), 50, 50);
@@ -28,8 +29,8 @@ TEST(Overlay, DrawsTheColourAskedInEveryFormat) {
 }
 
 TEST(Overlay, LeavesFramesWithoutCatsUnmapped) {
-    const Frame input = Frame::of(sampleFrame({320, 240}, {}));
-    for (const char* chain : {"fctfdetect ! fctfoverlay", "fctfoverlay"}) {
+    const Frame input = Frame::of(toyFrame({320, 240}, {}));
+    for (const char* chain : {"toydetect ! fctfoverlay", "fctfoverlay"}) {
         const Frame output = Harness(chain).process(input);
         EXPECT_EQ(gst_buffer_peek_memory(output.buffer.get(), 0), gst_buffer_peek_memory(input.buffer.get(), 0));
     }

@@ -1,5 +1,9 @@
 #include "support/harness.h"
 
+#include <regex>
+
+#include "support/toy_cats.h"
+
 namespace fctf::test {
 namespace {
 
@@ -73,7 +77,8 @@ std::vector<Cat> Frame::cats() const {
 Harness::Harness(const std::string& description) {
     gst_init(nullptr, nullptr);
     bus_.reset(gst_bus_new());
-    harness_.reset(gst_harness_new_parse(description.c_str()));
+    const std::string launch = std::regex_replace(description, std::regex("toydetect"), "fctfdetect model=\"" + kToyModelFile + '"');
+    harness_.reset(gst_harness_new_parse(launch.c_str()));
     gst_element_set_bus(harness_->element, bus_.get());
     gst_video_info_init(&info_);
 }

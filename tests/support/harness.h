@@ -38,7 +38,8 @@ struct Frame {
     [[nodiscard]] std::vector<Cat> cats() const;
 };
 
-/// A chain of elements, as gst-launch would write it, that is fed by hand.
+/// A chain of elements, as gst-launch would write it, that is fed by hand. A bare `toydetect` stands for
+/// fctfdetect with the toy model.
 class Harness {
 public:
     explicit Harness(const std::string& description);

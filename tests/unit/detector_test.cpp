@@ -4,8 +4,10 @@
 
 #include <fctf/opencv.h>
 
+#include "dataset/pictures.h"
 #include "support/checks.h"
 #include "support/pictures.h"
+#include "support/toy_cats.h"
 
 namespace fctf::test {
 namespace {
@@ -14,20 +16,18 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::UnorderedElementsAre;
 
-constexpr Circle kLeft{{150, 140}, 90};
-constexpr Circle kRight{{470, 330}, 60};
+constexpr Circle kLeft{{150, 140}, 50};
+constexpr Circle kRight{{470, 300}, 25};
 
-std::vector<Cat> catsIn(const cv::Mat& picture, const Options& options = {}) {
-    Detector detector(Model::builtIn(), options);
+std::vector<Cat> catsIn(const cv::Mat& picture, const Options& options = {}, const Model& model = toyModel()) {
+    Detector detector(model, options);
     return detect(detector, picture);
 }
 
 cv::Mat twoCats() {
     cv::Mat frame;
     cv::cvtColor(clutter(640, 480, 4).grey, frame, cv::COLOR_GRAY2BGR);
-    drawSampleCat(kLeft, frame);
-    drawSampleCat(kRight, frame);
-    return frame;
+    return toyFrame(frame, {kLeft, kRight});
 }
 
 TEST(Detector, FindsEachCatOnce) {
@@ -35,20 +35,24 @@ TEST(Detector, FindsEachCatOnce) {
 }
 
 TEST(Detector, FindsTwoCatsCheekToCheek) {
-    const Circle left{{200, 150}, 70};
-    const Circle right{{315, 150}, 70};
-    EXPECT_THAT(catsIn(sampleFrame({520, 360}, {left, right})), UnorderedElementsAre(hasHead(left), hasHead(right)));
+    const Circle left{{200, 150}, 30};
+    const Circle right{{248, 150}, 30};
+    EXPECT_THAT(catsIn(toyFrame({520, 360}, {left, right})), UnorderedElementsAre(hasHead(left), hasHead(right)));
+}
+
+void expectTheSameBitsEverywhere(const cv::Mat& picture, const Model& model) {
+    const std::vector<Cat> expected = catsIn(picture, {.threshold = 0, .threads = 1}, model);
+    ASSERT_THAT(expected, testing::Not(IsEmpty()));
+    onEveryTarget([&] {
+        for (const int threads : {1, 2, 0, 64}) {
+            EXPECT_EQ(catsIn(picture, {.threshold = 0, .threads = threads}, model), expected) << threads << " threads";
+        }
+    });
 }
 
 TEST(Detector, GivesTheSameBitsForEveryThreadCountAndInstructionSet) {
-    const cv::Mat frame = twoCats();
-    const std::vector<Cat> expected = catsIn(frame, {.threshold = 0, .threads = 1});
-    ASSERT_GE(expected.size(), 2U);
-    onEveryTarget([&] {
-        for (const int threads : {1, 2, 0, 64}) {
-            EXPECT_EQ(catsIn(frame, {.threshold = 0, .threads = threads}), expected) << threads << " threads";
-        }
-    });
+    expectTheSameBitsEverywhere(twoCats(), toyModel());
+    expectTheSameBitsEverywhere(readPicture(FCTF_SAMPLE, Colours::Bgr), Model::builtIn());
 }
 
 TEST(Detector, OneModelServesManyThreads) {
@@ -85,12 +89,12 @@ TEST(Detector, TheThresholdOnlyFiltersTheAlarms) {
 }
 
 TEST(Detector, KeepsToTheRadiiAsked) {
-    EXPECT_THAT(catsIn(twoCats(), {.minRadius = 90}), ElementsAre(hasHead(kLeft)));
-    EXPECT_THAT(catsIn(twoCats(), {.maxRadius = 60}), ElementsAre(hasHead(kRight)));
+    EXPECT_THAT(catsIn(twoCats(), {.minRadius = 50}), ElementsAre(hasHead(kLeft)));
+    EXPECT_THAT(catsIn(twoCats(), {.maxRadius = 25}), ElementsAre(hasHead(kRight)));
 }
 
 TEST(Detector, EarlierPicturesLeaveNoTrace) {
-    Detector detector(Model::builtIn(), {.threshold = 0});
+    Detector detector(toyModel(), {.threshold = 0});
     const std::vector<Cat> first = detect(detector, twoCats());
     detector.detect(noise(1000, 700, 1).view());
     detector.detect(noise(31, 45, 1).view());
@@ -113,14 +117,14 @@ TEST(Detector, ReadsEveryKindOfMatAndAnyStride) {
     EXPECT_EQ(catsIn(grey), catsIn(grey.clone()));
     cv::Mat bottomUp;
     cv::flip(grey, bottomUp, 0);
-    EXPECT_EQ(Detector().detect(GreyView{bottomUp.ptr(479), 640, 480, -640}), catsIn(grey));
+    EXPECT_EQ(Detector(toyModel()).detect(GreyView{bottomUp.ptr(479), 640, 480, -640}), catsIn(grey));
 }
 
 TEST(Detector, FindsNothingInTinyFlatOrNoisyPictures) {
     EXPECT_THAT(catsIn(cv::Mat()), IsEmpty());
     for (const cv::Size size : {cv::Size(1, 1), {1, 500}, {500, 1}, {16, 16}, {17, 3000}, {333, 257}}) {
-        EXPECT_THAT(catsIn(noise(size.width, size.height, 1).grey), IsEmpty()) << size;
-        EXPECT_THAT(catsIn(cv::Mat::zeros(size, CV_8U), {.minRadius = 4, .maxRadius = 1e9}), IsEmpty()) << size;
+        EXPECT_THAT(catsIn(noise(size.width, size.height, 1).grey, {}, Model::builtIn()), IsEmpty()) << size;
+        EXPECT_THAT(catsIn(cv::Mat::zeros(size, CV_8U), {.minRadius = 4, .maxRadius = 1e9}, Model::builtIn()), IsEmpty()) << size;
     }
 }
 

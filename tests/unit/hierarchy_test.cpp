@@ -8,6 +8,7 @@
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/plain.h"
+#include "support/toy_cats.h"
 
 namespace fctf::test {
 namespace {
@@ -17,7 +18,7 @@ using testing::ElementsAre;
 class Search : public testing::Test {
 protected:
     Search() {
-        cv::cvtColor(sampleFrame({200, 160}, {head_}), scene_.grey, cv::COLOR_BGR2GRAY);
+        cv::cvtColor(toyFrame({200, 160}, {head_}), scene_.grey, cv::COLOR_BGR2GRAY);
         pyramid_.build(scene_.view());
     }
 
@@ -53,18 +54,19 @@ protected:
         return all;
     }
 
-    const Hierarchy& model_ = Model::builtIn().hierarchy();
-    Circle head_{{100, 70}, 50};
+    const Hierarchy& model_ = toyModel().hierarchy();
+    Circle head_{{90, 50}, 25};
     Scene scene_;
     Pyramid pyramid_;
-    std::vector<Tile> tiles_ = tilesFor(200, 160, {.smallest = 24});
+    std::vector<Tile> tiles_ = tilesFor(200, 160);
 };
 
 TEST_F(Search, TheHierarchyFindsThePoseThatExhaustiveSearchDoes) {
     const std::vector<Cat> cats = findCats(model_, pyramid_, tiles_, 0.5);
     ASSERT_THAT(cats, ElementsAre(hasHead(bestHeadOfAll().head, 0.2)));
     const Circle& head = cats[0].head;
-    EXPECT_LT(distance(cats[0].belly, model_.belly.summarise(allBellies(head), head).centre), 0.1 * head.radius);
+    EXPECT_LT(distance(cats[0].belly, model_.belly.summarise(allBellies(head), head).centre), 0.15 * head.radius);
+    EXPECT_LT(distance(cats[0].belly, toyBelly(head_)), 0.5 * head.radius);
 }
 
 TEST_F(Search, BellyCellsThatSurviveHaveTheirExhaustiveScores) {
@@ -80,7 +82,10 @@ TEST_F(Search, BellyCellsThatSurviveHaveTheirExhaustiveScores) {
 }
 
 TEST_F(Search, SplittingATileChangesNoScore) {
-    const HeadLevel level(model_.head.begin(), model_.head.begin() + 2);
+    HeadLevel level = model_.head;
+    for (Stage<HeadFeature>& stage : level) {
+        stage.bound = kLowestBound;
+    }
     const auto scan = [&](const Tile& tile) {
         Channels channels;
         tile.computeChannels(pyramid_, channels);

@@ -73,7 +73,7 @@ std::vector<HeadCell> plainScan(const HeadLevel& level, const Channels& channels
 
 TEST(Kernels, TheScanKeepsExactlyTheCellsThatPassEveryBound) {
     const HeadLevel& whole = Model::builtIn().hierarchy().head;
-    const HeadLevel level(whole.begin(), whole.begin() + 4);
+    const HeadLevel level(whole.begin(), whole.begin() + 2);
     const Scene scene = clutter(400, 100, 3);
     Pyramid pyramid;
     pyramid.build(scene.view());

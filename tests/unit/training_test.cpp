@@ -1,44 +1,18 @@
 #include <fctf/detector.h>
 
-#include "compute/parallel.h"
 #include "evaluation/scoring.h"
+#include "model/format.h"
 #include "scenes/views.h"
 #include "support/checks.h"
-#include "support/pictures.h"
+#include "support/toy_cats.h"
 #include "training/envelope.h"
 #include "training/trainer.h"
 
 namespace fctf::test {
 namespace {
 
-constexpr std::string_view kTinyRecipe = R"(
-set_aside = 0.2
-head = {ferns = 48, features = 600, candidates = 100, draws = 2000, scenes = 200, views = 400, negatives = 3000, rejection_loss = 0.05}
-belly = {ferns = 32, features = 300, candidates = 100, draws = 2000, views = 600}
-)";
-
-std::vector<Scene> toyScenes(int count, int firstSeed) {
-    std::vector<Scene> scenes;
-    scenes.reserve(count);
-    for (int i = 0; i < count; ++i) {
-        scenes.push_back(toyScene(i % 4 != 0, firstSeed + i));
-    }
-    return scenes;
-}
-
-ModelData trainToy(std::uint64_t seed, int threads, const std::optional<HeadLevel>& keptHead = {}) {
-    return arenaOf(threads).execute([&] {
-        return train(toyScenes(160, 0), parseRecipe(kTinyRecipe, "tiny"), seed, keptHead, [](const std::string&) {});
-    });
-}
-
-const ModelData& toyModel() {
-    static const ModelData kModel = trainToy(1, 0);
-    return kModel;
-}
-
 TEST(Training, LearnsToFindThePosesInSyntheticScenes) {
-    Detector detector(Model(std::make_shared<Hierarchy>(toyModel())));
+    Detector detector(toyModel());
     std::vector<ScoredPicture> pictures;
     for (const Scene& scene : toyScenes(80, 1000)) {
         pictures.push_back({scene.cats, detector.detect(scene.view())});
@@ -52,15 +26,15 @@ TEST(Training, LearnsToFindThePosesInSyntheticScenes) {
 }
 
 TEST(Training, TheSeedAloneDecidesTheModel) {
-    EXPECT_TRUE(trainToy(1, 1) == toyModel());
-    EXPECT_FALSE(trainToy(2, 0).head == toyModel().head);
+    EXPECT_TRUE(trainToy(1, 1) == readModel(kToyModelFile));
+    EXPECT_FALSE(trainToy(2, 0).head == readModel(kToyModelFile).head);
 }
 
 TEST(Training, LevelsTrainSeparately) {
-    EXPECT_TRUE(trainToy(1, 0, toyModel().head) == toyModel());
-    const ModelData other = trainToy(2, 0, toyModel().head);
-    EXPECT_TRUE(other.head == toyModel().head);
-    EXPECT_FALSE(other.belly == toyModel().belly);
+    EXPECT_TRUE(trainToy(1, 0, readModel(kToyModelFile).head) == readModel(kToyModelFile));
+    const ModelData other = trainToy(2, 0, readModel(kToyModelFile).head);
+    EXPECT_TRUE(other.head == readModel(kToyModelFile).head);
+    EXPECT_FALSE(other.belly == readModel(kToyModelFile).belly);
 }
 
 TEST(Training, SaysWhenThereAreTooFewBellies) {
@@ -87,6 +61,9 @@ TEST(Views, KeepTheirLabelsOnTheCat) {
     for (int trial = 0; trial < 100; ++trial) {
         Random random(Seed(trial) / 0);
         const View view = viewOfBody(collection.cats[0], collection, random);
+        if (view.scene.grey.cols < 2.5 * view.subject.head.radius) {
+            continue; // A close-up has no body.
+        }
         const double ground = cv::mean(view.scene.grey)[0];
         for (const Point& mark : {view.subject.head.centre, view.subject.belly.value_or(Point())}) {
             ASSERT_GT(view.scene.grey.at<std::uint8_t>(cvFloor(mark.y), cvFloor(mark.x)), ground + 15) << trial;

@@ -14,20 +14,43 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using Bytes = hn::ScalableTag<std::int8_t>;
-using Words = hn::Repartition<std::int16_t, Bytes>;
-constexpr std::ptrdiff_t kLanes = hn::MaxLanes(Bytes());
-constexpr std::ptrdiff_t kHalf = kLanes / 2;
+// Nearly every cell is alive at first, which suits the widest vectors. Later the survivors are scattered,
+// and narrow vectors waste fewer lanes and touch fewer cache lines.
+using Wide = hn::ScalableTag<std::int8_t>;
+using Narrow = hn::FixedTag<std::int8_t, 16>;
+constexpr double kSparseShare = 0.3;
 
 // So far under every bound that no stage can lift a rejected cell back over it.
 constexpr std::int16_t kRejected = std::numeric_limits<std::int16_t>::min();
 
-/// A vector's worth of consecutive cells, of which some are still alive.
-struct Runs {
+/// Stretches of consecutive cells, a vector each, in which some cell is still alive.
+template <class Bytes> struct Runs {
+    using Words = hn::Repartition<std::int16_t, Bytes>;
+    static constexpr std::ptrdiff_t kLanes = hn::MaxLanes(Bytes());
+
     std::ptrdiff_t* starts;
-    /// For each run, the scores of its even cells and then those of its odd cells.
     std::int16_t* scores;
-    std::ptrdiff_t count;
+    std::ptrdiff_t count = 0;
+
+    static Runs withRoomFor(std::ptrdiff_t cells) {
+        thread_local Buffer<std::ptrdiff_t> startsMemory;
+        thread_local Buffer<std::int16_t> scoresMemory;
+        return {startsMemory.reserve(cells / kLanes + 1), scoresMemory.reserve(cells + kLanes)};
+    }
+
+    /// The scores of a run's even cells, or of its odd cells.
+    [[nodiscard]] std::int16_t* scoresOf(std::ptrdiff_t run, int parity) const {
+        return scores + run * kLanes + parity * kLanes / 2;
+    }
+
+    /// Writes the run whether or not it is kept, because that branch cannot be predicted.
+    HWY_INLINE void addIfAlive(std::ptrdiff_t start, hn::Vec<Words> even, hn::Vec<Words> odd) {
+        const Words d;
+        starts[count] = start;
+        hn::Store(even, d, scoresOf(count, 0));
+        hn::Store(odd, d, scoresOf(count, 1));
+        count += hn::AllTrue(d, hn::Eq(hn::Max(even, odd), hn::Set(d, kRejected))) ? 0 : 1;
+    }
 };
 
 struct PlacedTest {
@@ -36,10 +59,21 @@ struct PlacedTest {
     std::uint32_t thresholds;
 };
 
-using PlacedStage = std::array<std::array<PlacedTest, kFernTests>, kFernsPerStage>;
+using PlacedFern = std::array<PlacedTest, kFernTests>;
 
-HWY_INLINE hn::Vec<Bytes> leafIndices(const std::array<PlacedTest, kFernTests>& tests, std::ptrdiff_t start) {
-    const Bytes d;
+HWY_INLINE std::array<PlacedFern, kFernsPerStage> place(const Stage<HeadFeature>& stage, const Channels& channels) {
+    std::array<PlacedFern, kFernsPerStage> placed; // NOLINT(*-member-init): filled just below
+    const auto* origin = reinterpret_cast<const std::int8_t*>(channels.plane(0));
+    for (int i = 0; i < kFernsPerStage; ++i) {
+        const Fern<HeadFeature>& fern = stage.ferns[i];
+        for (int test = 0; test < kFernTests; ++test) {
+            placed[i][test] = {origin + fern.features[test].offsetIn(channels), fern.thresholds[test] * 0x01010101U};
+        }
+    }
+    return placed;
+}
+
+template <class Bytes> HWY_INLINE hn::Vec<Bytes> leafIndices(Bytes d, const PlacedFern& tests, std::ptrdiff_t start) {
     auto indices = hn::Zero(d);
     for (int test = 0; test < kFernTests; ++test) {
         const auto threshold = hn::BitCast(d, hn::Set(hn::Repartition<std::uint32_t, Bytes>(), tests[test].thresholds));
@@ -49,63 +83,63 @@ HWY_INLINE hn::Vec<Bytes> leafIndices(const std::array<PlacedTest, kFernTests>& 
     return indices;
 }
 
-// Adds a stage to every run, and drops the runs in which no cell is left.
-void applyStage(const Stage<HeadFeature>& stage, const Channels& channels, Runs& runs) {
-    const Words d;
-    PlacedStage placed;
-    const auto* origin = reinterpret_cast<const std::int8_t*>(channels.plane(0));
-    for (int i = 0; i < kFernsPerStage; ++i) {
-        const Fern<HeadFeature>& fern = stage.ferns[i];
-        for (int test = 0; test < kFernTests; ++test) {
-            placed[i][test] = {origin + fern.features[test].offsetIn(channels), fern.thresholds[test] * 0x01010101U};
-        }
-    }
+// Adds a stage to every run, in place, and drops the runs in which no cell is left.
+template <class Bytes>
+Runs<Bytes> afterStage(const Stage<HeadFeature>& stage, const Channels& channels, const Runs<Bytes> runs) {
+    const typename Runs<Bytes>::Words d;
+    const std::array<PlacedFern, kFernsPerStage> placed = place(stage, channels);
     const auto bound = hn::Set(d, stage.bound);
-    const auto rejected = hn::Set(d, kRejected);
-    const Runs before = runs;
-    std::ptrdiff_t kept = 0;
-    for (std::ptrdiff_t run = 0; run < before.count; ++run) {
-        const std::ptrdiff_t start = before.starts[run];
+    Runs<Bytes> kept{runs.starts, runs.scores};
+    for (std::ptrdiff_t run = 0; run < runs.count; ++run) {
+        const std::ptrdiff_t start = runs.starts[run];
         auto evenGain = hn::Zero(d);
         auto oddGain = hn::Zero(d);
         for (int i = 0; i < kFernsPerStage; ++i) {
             const auto table = hn::LoadDup128(Bytes(), stage.ferns[i].leaves.data());
-            const auto leaves = hn::BitCast(d, hn::TableLookupBytes(table, leafIndices(placed[i], start)));
+            const auto leaves = hn::BitCast(d, hn::TableLookupBytes(table, leafIndices(Bytes(), placed[i], start)));
             evenGain = hn::Add(evenGain, hn::ShiftRight<8>(hn::ShiftLeft<8>(leaves)));
             oddGain = hn::Add(oddGain, hn::ShiftRight<8>(leaves));
         }
-        const auto even = hn::SaturatedAdd(hn::Load(d, before.scores + run * kLanes), evenGain);
-        const auto odd = hn::SaturatedAdd(hn::Load(d, before.scores + run * kLanes + kHalf), oddGain);
-        // Written whether or not it is kept, because that branch cannot be predicted.
-        before.starts[kept] = start;
-        hn::Store(hn::IfThenElse(hn::Lt(even, bound), rejected, even), d, before.scores + kept * kLanes);
-        hn::Store(hn::IfThenElse(hn::Lt(odd, bound), rejected, odd), d, before.scores + kept * kLanes + kHalf);
-        kept += hn::AllTrue(d, hn::Lt(hn::Max(even, odd), bound)) ? 0 : 1;
+        const auto bounded = [&](int parity, auto gain) HWY_ATTR {
+            const auto scores = hn::SaturatedAdd(hn::Load(d, runs.scoresOf(run, parity)), gain);
+            return hn::IfThenElse(hn::Lt(scores, bound), hn::Set(d, kRejected), scores);
+        };
+        kept.addIfAlive(start, bounded(0, evenGain), bounded(1, oddGain));
     }
-    runs.count = kept;
+    return kept;
 }
 
 // Runs go straight on from one row to the next; the cells between two rows start out rejected.
-Runs startRuns(std::ptrdiff_t stride, int columns, int rows) {
-    thread_local Buffer<std::ptrdiff_t> starts;
-    thread_local Buffer<std::int16_t> scores;
-    const Words d;
-    const std::ptrdiff_t end = (rows - 1) * stride + columns;
-    Runs runs{starts.reserve(end / kLanes + 1), scores.reserve(end + kLanes), 0};
-    const auto evenLanes = hn::Add(hn::Iota(d, 0), hn::Iota(d, 0));
+Runs<Wide> allCells(std::ptrdiff_t stride, int columns, int rows) {
+    constexpr std::ptrdiff_t kLanes = Runs<Wide>::kLanes;
+    const Runs<Wide>::Words d;
     const auto setAll = [&](std::ptrdiff_t value) HWY_ATTR { return hn::Set(d, static_cast<std::int16_t>(value)); };
+    const std::ptrdiff_t end = (rows - 1) * stride + columns;
+    auto runs = Runs<Wide>::withRoomFor(end);
     for (std::ptrdiff_t start = 0; start < end; start += kLanes) {
-        for (int parity = 0; parity < 2; ++parity) {
-            const auto lane = hn::Add(evenLanes, setAll(parity));
+        const auto scores = [&](int parity) HWY_ATTR {
+            const auto lane = hn::Add(hn::ShiftLeft<1>(hn::Iota(d, 0)), setAll(parity));
             auto column = hn::Add(lane, setAll(start % stride));
             for (std::ptrdiff_t wrapped = 0; wrapped < kLanes; wrapped += stride) {
                 column = hn::IfThenElse(hn::Lt(column, setAll(stride)), column, hn::Sub(column, setAll(stride)));
             }
-            const auto inside =
-                hn::And(hn::Lt(column, setAll(columns)), hn::Lt(lane, setAll(std::min(end - start, kLanes))));
-            hn::Store(hn::IfThenZeroElse(inside, setAll(kRejected)), d, runs.scores + start + parity * kHalf);
+            const auto inside = hn::And(hn::Lt(column, setAll(columns)), hn::Lt(lane, setAll(std::min(end - start, kLanes))));
+            return hn::IfThenZeroElse(inside, setAll(kRejected));
+        };
+        runs.addIfAlive(start, scores(0), scores(1));
+    }
+    return runs;
+}
+
+// Where vectors are narrow to begin with, this rewrites the runs in place.
+Runs<Narrow> narrowed(const Runs<Wide> wide) {
+    const Runs<Narrow>::Words d;
+    auto runs = Runs<Narrow>::withRoomFor(wide.count * Runs<Wide>::kLanes);
+    for (std::ptrdiff_t run = 0; run < wide.count; ++run) {
+        for (std::ptrdiff_t lane = 0; lane < Runs<Wide>::kLanes; lane += Runs<Narrow>::kLanes) {
+            runs.addIfAlive(wide.starts[run] + lane, hn::Load(d, wide.scoresOf(run, 0) + lane / 2),
+                            hn::Load(d, wide.scoresOf(run, 1) + lane / 2));
         }
-        runs.starts[runs.count++] = start;
     }
     return runs;
 }
@@ -114,14 +148,20 @@ Runs startRuns(std::ptrdiff_t stride, int columns, int rows) {
 
 std::vector<HeadCell> scanKernel(const HeadLevel& level, const Channels& channels, int columns, int rows) {
     const std::ptrdiff_t stride = channels.stride();
-    Runs runs = startRuns(stride, columns, rows);
-    for (auto stage = level.begin(); stage != level.end() && runs.count > 0; ++stage) {
-        applyStage(*stage, channels, runs);
+    auto stage = level.begin();
+    Runs<Wide> wide = allCells(stride, columns, rows);
+    const auto sparse = static_cast<std::ptrdiff_t>(kSparseShare * static_cast<double>(wide.count));
+    for (; stage != level.end() && wide.count > sparse; ++stage) {
+        wide = afterStage(*stage, channels, wide);
+    }
+    Runs<Narrow> runs = narrowed(wide);
+    for (; stage != level.end() && runs.count > 0; ++stage) {
+        runs = afterStage(*stage, channels, runs);
     }
     std::vector<HeadCell> cells;
     for (std::ptrdiff_t run = 0; run < runs.count; ++run) {
-        for (std::ptrdiff_t lane = 0; lane < kLanes; ++lane) {
-            const int score = runs.scores[run * kLanes + lane % 2 * kHalf + lane / 2];
+        for (int lane = 0; lane < Runs<Narrow>::kLanes; ++lane) {
+            const int score = runs.scoresOf(run, lane % 2)[lane / 2];
             if (score != kRejected) {
                 const std::ptrdiff_t cell = runs.starts[run] + lane;
                 cells.push_back({static_cast<int>(cell % stride), static_cast<int>(cell / stride), score});

@@ -10,7 +10,7 @@ namespace {
 
 // Larger tiles fall out of the cache; smaller ones repeat more of their neighbours' channels.
 constexpr int kMaxTileColumns = 330;
-constexpr int kMaxTileRows = 100;
+constexpr int kMaxTileRows = 125;
 
 // A head this large, relative to the shorter side, fills the picture with its ears cut off.
 constexpr double kLargestHead = 0.8;

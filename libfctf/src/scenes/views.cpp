@@ -8,6 +8,7 @@
 namespace fctf {
 namespace {
 
+constexpr double kCloseUps = 0.08;
 constexpr double kHeadViewRadii = 2.4;
 constexpr double kBodyViewRadii = 0.5 + static_cast<double>(kBodyCells - kBodyHeadY) / kBodyCellsPerRadius;
 
@@ -25,6 +26,15 @@ cv::Rect trimmed(const cv::Rect& outer, const cv::Rect& inner, double chance, Ra
     const cv::Rect kept = inner & outer;
     return {cv::Point{side(outer.x, kept.x), side(outer.y, kept.y)},
             cv::Point{side(outer.br().x, kept.br().x), side(outer.br().y, kept.br().y)}};
+}
+
+cv::Rect faceOf(const Circle& head) {
+    return squareAround({{head.centre.x, head.centre.y + 0.25 * head.radius}, head.radius}, 0.55);
+}
+
+// A head that fills the frame, as at a feeder.
+cv::Rect closeUpOf(const Circle& head, const cv::Rect& picture, Random& random) {
+    return trimmed(picture & squareAround(head, 1.2), faceOf(head), 0.85, random);
 }
 
 View viewOf(const Subject& subject, const Similarity& move, const cv::Rect& area) {
@@ -68,11 +78,9 @@ Scene partOf(const Scene& background, cv::Size size, Random& random) {
 View viewOfHead(const Subject& cat, double tilt, Random& random) {
     const Similarity move = moveFor(cat.label, tilt, 50, random);
     const Circle head = move(cat.label).head;
-    const cv::Rect face = squareAround({{head.centre.x, head.centre.y + 0.2 * head.radius}, head.radius}, 0.55);
-    // Now and then the frame cuts through the ears or the chin, or through both in a close-up.
-    const bool closeUp = random.chance(0.06);
-    const cv::Rect area = (move.frameOf(*cat.scene) & squareAround(head, closeUp ? 1.1 : kHeadViewRadii)) | face;
-    View view = viewOf(cat, move, trimmed(area, face, closeUp ? 0.8 : 0.05, random));
+    const cv::Rect whole = (move.frameOf(*cat.scene) & squareAround(head, kHeadViewRadii)) | faceOf(head);
+    // Now and then the frame cuts through the ears or the chin.
+    View view = viewOf(cat, move, random.chance(kCloseUps) ? closeUpOf(head, whole, random) : trimmed(whole, faceOf(head), 0.05, random));
     degrade(view.scene.grey, random);
     return view;
 }
@@ -84,9 +92,12 @@ View viewOfBody(const Subject& subject, const Collection& collection, Random& ra
     const Label modelCat = move(model.label);
     const cv::Rect framing = carried(trimmed(move.frameOf(*model.scene), likelyBody(modelCat), 0.5, random), modelCat.head, head);
     const cv::Rect seen = squareAround(head, kBodyViewRadii);
-    const cv::Rect area = (framing & move.frameOf(*subject.scene) & seen) | squareAround(head, 0.65);
-    View view = viewOf(subject, move, area);
-    if (!collection.catFree.empty() && random.chance(0.8)) {
+    const cv::Rect area = (framing & move.frameOf(*subject.scene) & seen) | faceOf(head);
+    const bool closeUp = random.chance(kCloseUps);
+    View view = viewOf(subject, move, closeUp ? closeUpOf(head, area, random) : area);
+    if (closeUp && view.subject.belly) {
+        view.subject.belly = Point{view.scene.grey.cols / 2.0, view.scene.grey.rows / 2.0};
+    } else if (!closeUp && !collection.catFree.empty() && random.chance(0.8)) {
         const cv::Rect frame = trimmed(seen, area, 0.3, random);
         Scene scene = partOf(*random.among(collection.catFree), frame.size(), random);
         paste(view.scene, area.tl() - frame.tl(), random.chance(0.3) ? 0 : random.between(0.1, 0.9) * head.radius, scene);

@@ -134,7 +134,7 @@ Cascade<PoseFeature> learnBlock(const Collection& collection, const std::vector<
 
 /// How the search fares on a cat that it has not learnt from.
 struct Trial {
-    /// After each stage, the score of the cell that ends up best, less that of the best cell so far.
+    /// After each stage, the score of a cell drawn from the final posterior, less that of the best cell so far.
     std::vector<int> deficits;
     double error = 0;
 };
@@ -150,9 +150,9 @@ std::vector<Trial> tryOut(const BellySearch& search, const Collection& unseen, s
             search.advance(stage, body.maps, alive);
             history.push_back(alive);
         }
-        const std::uint16_t winner = alive.cells[std::ranges::max_element(alive.scores) - alive.scores.begin()];
+        const std::uint16_t likely = alive.cells[drawByWeight(posteriorOf(alive).shares, 1, random)[0]];
         for (const auto& [cells, scores] : history) {
-            trials[i].deficits.push_back(scores[std::ranges::find(cells, winner) - cells.begin()] - std::ranges::max(scores));
+            trials[i].deficits.push_back(scores[std::ranges::find(cells, likely) - cells.begin()] - std::ranges::max(scores));
         }
         trials[i].error = distance(search.summarise(alive, body.head).centre, body.belly.value_or(Point())) / body.head.radius;
     });
@@ -166,14 +166,12 @@ double medianError(const std::vector<Trial>& trials) {
 }
 
 void setBounds(std::vector<Trial> trials, const BellyRecipe& recipe, BellyLevel& level) {
-    // Cells this near the best carry weight in the posterior, whether or not they would win.
-    constexpr std::int16_t kNarrowestBeam = -3 * kScorePerNat;
     const RejectionBudget budget(recipe.rejectionLoss, recipe.boosting.ferns);
     const std::size_t population = trials.size();
     for (std::size_t stage = 0; stage < level.cascade.size(); ++stage) {
         std::vector<int> deficits(trials.size());
         std::ranges::transform(trials, deficits.begin(), [&](const Trial& trial) { return trial.deficits[stage]; });
-        const std::int16_t bound = std::min(budget.boundFor(stage, deficits, population), kNarrowestBeam);
+        const std::int16_t bound = budget.boundFor(stage, deficits, population);
         level.cascade[stage].bound = bound;
         std::erase_if(trials, [&](const Trial& trial) { return trial.deficits[stage] < bound; });
     }
