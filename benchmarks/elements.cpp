@@ -7,7 +7,7 @@ namespace {
 using test::Frame;
 using test::Harness;
 
-constexpr const char* kDetect = "fctfdetect threads=1";
+constexpr const char* kDetect = "fctfdetect threads=1 track=false motion-gate=false";
 
 // A box of 24 pixels holds a head of radius 16, the smallest that fctfdetect seeks at 640x480.
 constexpr const char* kFaceDetect =

@@ -3,6 +3,9 @@ foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
     gst_deps += dependency(name, version: '>= 1.22', include_type: 'system')
 endforeach
 
+analytics_dep = dependency('gstreamer-analytics-1.0', version: '>= 1.24', required: get_option('analytics'), include_type: 'system')
+analytics_args = analytics_dep.found() ? ['-DFCTF_HAVE_ANALYTICS', '-DGST_USE_UNSTABLE_API'] : []
+
 plugin_dir = get_option('gst_plugin_dir')
 if plugin_dir == ''
     plugin_dir = get_option('libdir') / 'gstreamer-1.0'
@@ -16,12 +19,19 @@ plugin = shared_module(
     'elements/detect.cpp',
     'elements/log.cpp',
     'elements/overlay.cpp',
+    'meta/analytics.cpp',
+    'meta/messages.cpp',
     'meta/pose_meta.cpp',
     'meta/regions.cpp',
     'meta/structure.cpp',
     'plugin.cpp',
+    'settings/detect_settings.cpp',
+    'settings/mask_file.cpp',
+    'video/composition.cpp',
     'video/frame.cpp',
-    dependencies: [fctf_dep, gst_deps],
+    'video/orientation.cpp',
+    cpp_args: analytics_args,
+    dependencies: [fctf_dep, gst_deps, analytics_dep, dependency('stb', include_type: 'system')],
     gnu_symbol_visibility: 'inlineshidden',
     install: true,
     install_dir: plugin_dir,

@@ -8,6 +8,8 @@ public_headers = files(
     'include/fctf/json.h',
     'include/fctf/model.h',
     'include/fctf/opencv.h',
+    'include/fctf/report.h',
+    'include/fctf/stream.h',
 )
 install_headers(public_headers, subdir: 'fctf')
 
@@ -22,7 +24,7 @@ internals_dep = declare_dependency(
         # They also need to know the vector length when they are compiled.
         '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)',
     ],
-    dependencies: [dependency('libhwy', version: '>= 1.0.3'), dependency('tbb', version: '>= 2021'), dependency('zlib')],
+    dependencies: [dependency('libhwy', version: '>= 1.0.3'), dependency('tbb', version: '>= 2021'), dependency('zlib'), dependency('threads')],
 )
 
 # The command and the tests link this, to reach what the shared library hides.
@@ -34,6 +36,7 @@ detection_lib = static_library(
     'src/belly/search.cpp',
     'src/channels/channels.cpp',
     'src/detect/detector.cpp',
+    'src/detect/options.cpp',
     'src/detect/search.cpp',
     'src/detect/suppression.cpp',
     'src/files/read_file.cpp',
@@ -42,14 +45,25 @@ detection_lib = static_library(
     'src/head/scan.cpp',
     'src/head/search.cpp',
     'src/head/tiles.cpp',
+    'src/image/block_sums.cpp',
     'src/image/grey.cpp',
     'src/image/pyramid.cpp',
     'src/image/resample.cpp',
+    'src/image/turning.cpp',
     'src/model/format.cpp',
     'src/model/model.cpp',
     'src/output/draw.cpp',
+    'src/output/glyphs.cpp',
     'src/output/json.cpp',
     'src/output/painter.cpp',
+    'src/stream/analyser.cpp',
+    'src/stream/frame_search.cpp',
+    'src/stream/layout.cpp',
+    'src/stream/motion_gate.cpp',
+    'src/stream/stream.cpp',
+    'src/stream/zone.cpp',
+    'src/tracking/track.cpp',
+    'src/tracking/tracker.cpp',
     embedded['cat.fctf'],
     dependencies: [internals_dep, json_dep],
     gnu_symbol_visibility: 'inlineshidden',

@@ -31,18 +31,22 @@ GstBaseTransformClass* parentClass() {
     return GST_BASE_TRANSFORM_CLASS(g_type_class_peek(GST_TYPE_BASE_TRANSFORM));
 }
 
+void post(void* element, GstMessageType type, GstResourceError code, const std::string& text) {
+    gst_element_message_full(GST_ELEMENT(element), type, GST_RESOURCE_ERROR, code, g_utf8_make_valid(text.c_str(), -1), nullptr,
+                             __FILE__, descriptionOf(element).name, __LINE__);
+}
+
 // No exception may cross a C callback.
 template <typename Work> gboolean guarded(GstBaseTransform* base, const Work& work) {
     try {
         work();
         return TRUE;
+    } catch (const Failure& failure) {
+        post(base, GST_MESSAGE_ERROR, failure.code, failure.what());
     } catch (const std::exception& error) {
-        const auto* failure = dynamic_cast<const Failure*>(&error);
-        gst_element_message_full(GST_ELEMENT(base), GST_MESSAGE_ERROR, GST_RESOURCE_ERROR,
-                                 failure != nullptr ? failure->code : GST_RESOURCE_ERROR_FAILED,
-                                 g_utf8_make_valid(error.what(), -1), nullptr, __FILE__, descriptionOf(base).name, __LINE__);
-        return FALSE;
+        post(base, GST_MESSAGE_ERROR, GST_RESOURCE_ERROR_FAILED, error.what());
     }
+    return FALSE;
 }
 
 void setProperty(GObject* object, guint id, const GValue* value, GParamSpec* spec) {
@@ -50,7 +54,7 @@ void setProperty(GObject* object, guint id, const GValue* value, GParamSpec* spe
     const bool started = GST_STATE(object) > GST_STATE_READY;
     GST_OBJECT_UNLOCK(object);
     if (started && (spec->flags & int{GST_PARAM_MUTABLE_PLAYING}) == 0) {
-        GST_ELEMENT_WARNING(object, RESOURCE, SETTINGS, ("%s cannot change while the element runs", spec->name), (nullptr));
+        post(object, GST_MESSAGE_WARNING, GST_RESOURCE_ERROR_SETTINGS, std::string(spec->name) + " cannot change while the element runs");
         return;
     }
     stateOf(object).properties.set(id - 1, value);
@@ -62,8 +66,28 @@ gboolean start(GstBaseTransform* base) {
 }
 
 gboolean stop(GstBaseTransform* base) {
-    stateOf(base).element.reset();
-    return TRUE;
+    const std::unique_ptr<Element> element = std::move(stateOf(base).element);
+    return element ? guarded(base, [&] { element->stop(); }) : TRUE;
+}
+
+gboolean query(GstBaseTransform* base, GstPadDirection direction, GstQuery* query) {
+    const gboolean answered = parentClass()->query(base, direction, query);
+    if (answered != FALSE && direction == GST_PAD_SRC && GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) {
+        gboolean live = FALSE;
+        GstClockTime least = 0;
+        GstClockTime most = 0;
+        gst_query_parse_latency(query, &live, &least, &most);
+        const GstClockTime own = live != FALSE ? descriptionOf(base).liveLatency : 0;
+        gst_query_set_latency(query, live, least + own, GST_CLOCK_TIME_IS_VALID(most) ? most + own : most);
+    }
+    return answered;
+}
+
+void addPad(GstElementClass* element, const char* name, GstPadDirection direction, const std::string& text) {
+    GstCaps* caps = gst_caps_from_string(text.c_str());
+    GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+    gst_element_class_add_pad_template(element, gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps));
+    gst_caps_unref(caps);
 }
 
 gboolean setCaps(GstBaseTransform* base, GstCaps* caps, GstCaps* /*outCaps*/) {
@@ -73,7 +97,10 @@ gboolean setCaps(GstBaseTransform* base, GstCaps* caps, GstCaps* /*outCaps*/) {
 gboolean sinkEvent(GstBaseTransform* base, GstEvent* event) {
     // Only serialised events come under the stream lock, which keeps the element from being stopped.
     if (GST_EVENT_IS_SERIALIZED(event) && stateOf(base).element) {
-        guarded(base, [&] { stateOf(base).element->onEvent(event); });
+        if (guarded(base, [&] { stateOf(base).element->onEvent(event); }) == FALSE) {
+            gst_event_unref(event);
+            return FALSE;
+        }
     }
     return parentClass()->sink_event(base, event);
 }
@@ -106,16 +133,14 @@ void initClass(gpointer memory, gpointer data) {
     auto* element = GST_ELEMENT_CLASS(memory);
     gst_element_class_set_static_metadata(element, description->longName, description->classification,
                                           description->description, "The fctf project");
-    GstCaps* caps = gst_caps_from_string(description->caps.c_str());
-    GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-    gst_element_class_add_pad_template(element, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
-    gst_element_class_add_pad_template(element, gst_pad_template_new("src", GST_PAD_SRC, GST_PAD_ALWAYS, caps));
-    gst_caps_unref(caps);
+    addPad(element, "sink", GST_PAD_SINK, description->sinkCaps);
+    addPad(element, "src", GST_PAD_SRC, description->sourceCaps);
 
     // GstVideoFilter would map frames for writing, which copies shared pixels, and would drop late frames.
     auto* transform = GST_BASE_TRANSFORM_CLASS(memory);
     transform->start = start;
     transform->stop = stop;
+    transform->query = query;
     transform->set_caps = setCaps;
     transform->sink_event = sinkEvent;
     transform->propose_allocation = proposeAllocation;
@@ -128,6 +153,10 @@ void initInstance(GTypeInstance* instance, gpointer memory) {
 }
 
 } // namespace
+
+void Element::warn(const std::string& message) const {
+    post(base_, GST_MESSAGE_WARNING, GST_RESOURCE_ERROR_SETTINGS, message);
+}
 
 bool registerElement(GstPlugin* plugin, const ElementClass& description) {
     GTypeInfo info{};

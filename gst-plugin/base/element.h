@@ -32,8 +32,11 @@ public:
     virtual void onAllocation(GstQuery* /*query*/) {}
     /// The buffer is writable unless the class only watches, but its pixels may be shared.
     virtual void process(GstBuffer* buffer) = 0;
+    virtual void stop() {}
 
 protected:
+    void warn(const std::string& message) const;
+
     GstBaseTransform* base_;
     Properties& properties_;
 };
@@ -44,10 +47,13 @@ struct ElementClass {
     const char* longName;
     const char* classification;
     const char* description;
-    std::string caps;
+    std::string sinkCaps;
+    std::string sourceCaps;
     std::vector<GParamSpec*> properties;
     /// Whether buffers go through untouched.
-    bool onlyWatches;
+    bool onlyWatches = false;
+    /// The longest that it holds a buffer of a live source.
+    GstClockTime liveLatency = 0;
     std::unique_ptr<Element> (*start)(GstBaseTransform*, Properties&);
 };
 

@@ -13,9 +13,12 @@ public:
     LineFile& operator=(const LineFile&) = delete;
     ~LineFile();
 
+    /// If the file has been renamed or removed, as by log rotation, the line goes to a new one.
     void write(std::string line);
 
 private:
+    [[nodiscard]] bool isRotated() const;
+
     std::string path_;
     int descriptor_;
 };

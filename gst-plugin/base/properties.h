@@ -32,6 +32,7 @@ public:
         const std::scoped_lock lock(mutex_);
         return getter(&find(name));
     }
+    [[nodiscard]] bool flag(std::string_view name) const { return value(name, g_value_get_boolean) != FALSE; }
     /// Empty if it is not set.
     [[nodiscard]] std::string text(std::string_view name) const;
 

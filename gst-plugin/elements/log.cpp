@@ -7,39 +7,47 @@
 #include <array>
 #include <utility>
 
+#include <fctf/json.h>
+
 #include "base/line_file.h"
+#include "meta/messages.h"
 #include "meta/pose_meta.h"
 
 namespace fctf::gst {
 namespace {
 
-enum Mode : int { Frames, Cats };
+enum Mode : int { Frames, Cats, Events };
 
 GType modeType() {
-    static constexpr std::array<GEnumValue, 3> kValues{
-        {{Frames, "Every frame", "frames"}, {Cats, "Frames with cats", "cats"}, {}}};
+    static constexpr std::array<GEnumValue, 4> kValues{
+        {{Frames, "Every frame", "frames"}, {Cats, "Frames with cats or events", "cats"}, {Events, "Frames with events", "events"}, {}}};
     return g_enum_register_static("GstFctfLogMode", kValues.data());
 }
 
 class Log : public Element {
 public:
     Log(GstBaseTransform* base, Properties& properties)
-        : Element(base, properties), file_(properties.text("location"), properties.value("append", g_value_get_boolean) != FALSE) {}
+        : Element(base, properties), file_(properties.text("location"), properties.flag("append")) {}
 
     void process(GstBuffer* buffer) override {
-        const std::optional<FrameReport> report = poseMetaOf(buffer);
-        if (!report) {
-            warnOnce();
-        } else if (properties_.value("mode", g_value_get_enum) == Frames || !report->cats.empty()) {
-            file_.write(toJson(*report));
+        if (const std::optional<FrameReport> report = poseMetaOf(buffer)) {
+            write(*report);
+        } else if (!std::exchange(warned_, true)) {
+            warn("frames have no poses to log; put fctfdetect before fctflog, with no crop, flip or mixer between");
+        }
+    }
+
+    void onEvent(GstEvent* event) override {
+        if (const std::optional<FrameReport> report = closingReportIn(event)) {
+            write(*report);
         }
     }
 
 private:
-    void warnOnce() {
-        if (!std::exchange(warned_, true)) {
-            GST_ELEMENT_WARNING(base_, STREAM, FORMAT,
-                                ("Frames have no poses to log; put fctfdetect before fctflog, with no crop, flip or mixer between"), (nullptr));
+    void write(const FrameReport& report) {
+        const int mode = properties_.value("mode", g_value_get_enum);
+        if (mode == Frames || !report.events.empty() || (mode == Cats && !report.cats.empty())) {
+            file_.write(toJson(report));
         }
     }
 
@@ -56,7 +64,8 @@ const ElementClass& logClass() {
         .longName = "Cat pose log",
         .classification = "Filter/Analyzer/Video",
         .description = "Writes what fctfdetect found as JSON Lines",
-        .caps = "ANY",
+        .sinkCaps = "ANY",
+        .sourceCaps = "ANY",
         .properties = {g_param_spec_string("location", "Location", "The file to write; - for standard output", "-", kSetBeforeStart),
                        g_param_spec_enum("mode", "Mode", "Which frames get a line", modeType(), Frames, kSetAnyTime),
                        g_param_spec_boolean("append", "Append", "Add to the file in place of emptying it", FALSE, kSetBeforeStart)},

@@ -4,42 +4,71 @@
 
 #include "elements/overlay.h"
 
+#include <utility>
+
 #include <fctf/draw.h>
 
 #include "meta/pose_meta.h"
+#include "video/composition.h"
 #include "video/frame.h"
+#include "video/orientation.h"
 
 namespace fctf::gst {
 namespace {
-
-constexpr guint kDefaultColour = 0xff00ff40;
 
 class Overlay : public Element {
 public:
     using Element::Element;
 
-    void setCaps(GstCaps* caps) override { info_ = videoInfoOf(caps); }
+    void setCaps(GstCaps* caps) override {
+        info_ = videoInfoOf(caps);
+        negotiated_ = false;
+    }
+
+    void onEvent(GstEvent* event) override { tag_.onEvent(event); }
     void onAllocation(GstQuery* query) override { refuseCropMeta(query); }
 
     void process(GstBuffer* buffer) override {
+        if (!std::exchange(negotiated_, true)) {
+            attaches_ = negotiateComposition(base_->srcpad);
+        }
         const std::optional<FrameReport> report = poseMetaOf(buffer);
         if (!report || report->cats.empty()) {
             return;
         }
-        const guint argb = properties_.value("color", g_value_get_uint);
-        const auto byte = [&](int shift) { return static_cast<std::uint8_t>(argb >> shift); };
-        Style style{.colour = {byte(16), byte(8), byte(0), byte(24)},
-                    .lineWidth = properties_.value("line-width", g_value_get_double),
-                    .headAspect = report->headAspect};
-        if (GST_VIDEO_INFO_IS_YUV(&info_) && info_.colorimetry.matrix > GST_VIDEO_COLOR_MATRIX_RGB) {
-            gst_video_color_matrix_get_Kr_Kb(info_.colorimetry.matrix, &style.lumaRed, &style.lumaBlue);
+        const Style style = styleFor(*report);
+        if (attaches_) {
+            std::vector<Drawing> drawings;
+            for (const Cat& cat : report->cats) {
+                drawings.emplace_back(cat, report->width, report->height, style);
+            }
+            attachComposition(buffer, drawings);
+        } else {
+            draw(report->cats, MappedFrame(info_, buffer, GST_MAP_READWRITE).canvas(), style);
         }
-        const MappedFrame frame(info_, buffer, GST_MAP_READWRITE);
-        draw(report->cats, frame.canvas(), style);
     }
 
 private:
+    [[nodiscard]] Style styleFor(const FrameReport& report) const {
+        Style style{.lineWidth = properties_.value("line-width", g_value_get_double),
+                    .labels = properties_.flag("draw-labels"),
+                    .headAspect = report.headAspect,
+                    .orientation = tag_.orientation()};
+        if (const guint argb = properties_.value("color", g_value_get_uint); argb != 0) {
+            const auto byte = [&](int shift) { return static_cast<std::uint8_t>(argb >> shift); };
+            // Nobody wants an invisible overlay, so 0xRRGGBB is opaque.
+            style.colour = Colour{byte(16), byte(8), byte(0), byte(24) == 0 ? Colour().alpha : byte(24)};
+        }
+        if (GST_VIDEO_INFO_IS_YUV(&info_) && info_.colorimetry.matrix > GST_VIDEO_COLOR_MATRIX_RGB) {
+            gst_video_color_matrix_get_Kr_Kb(info_.colorimetry.matrix, &style.lumaRed, &style.lumaBlue);
+        }
+        return style;
+    }
+
     GstVideoInfo info_{};
+    OrientationTag tag_;
+    bool negotiated_ = false;
+    bool attaches_ = false;
 };
 
 } // namespace
@@ -51,10 +80,11 @@ const ElementClass& overlayClass() {
         .longName = "Cat pose overlay",
         .classification = "Filter/Editor/Video",
         .description = "Draws the head circles and belly dots that fctfdetect found",
-        .caps = supportedCaps(),
-        .properties = {g_param_spec_uint("color", "Colour", "As 0xAARRGGBB", 0, G_MAXUINT32, kDefaultColour, kSetAnyTime),
-                       g_param_spec_double("line-width", "Line width", "In pixels; 0 to follow the frame's size", 0, 256, 0, kSetAnyTime)},
-        .onlyWatches = false,
+        .sinkCaps = supportedCaps(),
+        .sourceCaps = supportedCaps() + "; " + withCompositionFeature(supportedCaps()),
+        .properties = {g_param_spec_uint("color", "Colour", "As 0xRRGGBB or 0xAARRGGBB; 0 for a colour a cat", 0, G_MAXUINT32, 0, kSetAnyTime),
+                       g_param_spec_double("line-width", "Line width", "In pixels; 0 to follow the frame's size", 0, 256, 0, kSetAnyTime),
+                       g_param_spec_boolean("draw-labels", "Draw labels", "Write each cat's id and score", TRUE, kSetAnyTime)},
         .start = startElement<Overlay>,
     };
     return *kClass;

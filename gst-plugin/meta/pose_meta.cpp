@@ -1,6 +1,7 @@
 #include "meta/pose_meta.h"
 
 #include <array>
+#include <cmath>
 
 #include <gst/video/video.h>
 
@@ -9,17 +10,47 @@
 namespace fctf::gst {
 namespace {
 
-void rescale(FrameReport& report, const GstVideoInfo& from, const GstVideoInfo& to) {
-    const double across = static_cast<double>(to.width) / from.width;
-    const double down = static_cast<double>(to.height) / from.height;
-    for (Cat& cat : report.cats) {
-        cat.head = {{cat.head.centre.x * across, cat.head.centre.y * down}, cat.head.radius * down};
-        cat.belly = {cat.belly.x * across, cat.belly.y * down};
+/// x' = xx * x + xy * y + shift.x, and likewise for y. It may scale, mirror and turn by quarters.
+struct Move {
+    double xx, xy, yx, yy;
+    Point shift;
+
+    Point operator()(const Point& point) const {
+        return {xx * point.x + xy * point.y + shift.x, yx * point.x + yy * point.y + shift.y};
     }
-    report.headAspect *= across / down;
-    report.width = to.width;
-    report.height = to.height;
+};
+
+void apply(const Move& move, const GstVideoInfo& target, FrameReport& report) {
+    const double across = std::hypot(move.xx * report.headAspect, move.xy);
+    const double down = std::hypot(move.yx * report.headAspect, move.yy);
+    for (Cat& cat : report.cats) {
+        cat.head = {move(cat.head.centre), cat.head.radius * down};
+        cat.belly = move(cat.belly);
+    }
+    report.headAspect = across / down;
+    report.width = target.width;
+    report.height = target.height;
 }
+
+void rescale(FrameReport& report, const GstVideoInfo& from, const GstVideoInfo& to) {
+    apply({static_cast<double>(to.width) / from.width, 0, 0, static_cast<double>(to.height) / from.height, {}}, to, report);
+}
+
+#if GST_CHECK_VERSION(1, 28, 0)
+// The matrix maps one rectangle to the other, each from its own corner.
+void applyMatrix(const GstVideoMetaTransformMatrix& transform, FrameReport& report) {
+    const auto& m = transform.matrix;
+    const GstVideoRectangle& in = transform.in_rectangle;
+    const GstVideoRectangle& out = transform.out_rectangle;
+    std::erase_if(report.cats, [&](const Cat& cat) {
+        const auto& [x, y] = cat.head.centre;
+        return x < in.x || y < in.y || x > in.x + in.w || y > in.y + in.h;
+    });
+    const Point shift{out.x + double{m[0][2]} - double{m[0][0]} * in.x - double{m[0][1]} * in.y,
+                      out.y + double{m[1][2]} - double{m[1][0]} * in.x - double{m[1][1]} * in.y};
+    apply({m[0][0], m[0][1], m[1][0], m[1][1], shift}, *transform.out_info, report);
+}
+#endif
 
 // videoconvert asks for the scale transform even when the size stays the same.
 gboolean transform(GstBuffer* target, GstCustomMeta* meta, GstBuffer* /*source*/, GQuark type, gpointer data,
@@ -28,6 +59,10 @@ gboolean transform(GstBuffer* target, GstCustomMeta* meta, GstBuffer* /*source*/
     if (GST_VIDEO_META_TRANSFORM_IS_SCALE(type)) {
         const auto* scale = static_cast<const GstVideoMetaTransform*>(data);
         rescale(report, *scale->in_info, *scale->out_info);
+#if GST_CHECK_VERSION(1, 28, 0)
+    } else if (GST_VIDEO_META_TRANSFORM_IS_MATRIX(type)) {
+        applyMatrix(*static_cast<const GstVideoMetaTransformMatrix*>(data), report);
+#endif
     } else if (!GST_META_TRANSFORM_IS_COPY(type)) {
         return FALSE;
     }

@@ -1,6 +1,6 @@
 #include "meta/structure.h"
 
-#include <cmath>
+#include <fctf/json.h>
 
 namespace fctf::gst {
 namespace {
@@ -37,6 +37,29 @@ double numberIn(const GstStructure* structure, const char* field) {
     return fieldOf(structure, field, gst_structure_get_double);
 }
 
+std::optional<double> numberIfKnown(const GstStructure* structure, const char* field) {
+    return gst_structure_has_field(structure, field) != FALSE ? std::optional(numberIn(structure, field)) : std::nullopt;
+}
+
+std::string textIn(const GstStructure* structure, const char* field) {
+    const char* text = gst_structure_get_string(structure, field);
+    return text != nullptr ? text : "";
+}
+
+void setIfKnown(GstStructure* structure, const char* field, std::optional<double> number) {
+    if (number) {
+        gst_structure_set(structure, field, G_TYPE_DOUBLE, *number, nullptr);
+    }
+}
+
+void setIfKnown(GstStructure* structure, const char* field, const std::string& text) {
+    if (!text.empty()) {
+        GValue value = G_VALUE_INIT;
+        g_value_take_string(g_value_init(&value, G_TYPE_STRING), g_utf8_make_valid(text.c_str(), -1));
+        gst_structure_take_value(structure, field, &value);
+    }
+}
+
 GstStructure* structureOf(const Cat& cat, double headAspect) {
     GstStructure* structure = gst_structure_new_empty("cat");
     for (const auto& [field, value] : {std::pair{"score", cat.score},
@@ -48,34 +71,50 @@ GstStructure* structureOf(const Cat& cat, double headAspect) {
                                        {"belly-y", cat.belly.y}}) {
         gst_structure_set(structure, field, G_TYPE_DOUBLE, value, nullptr);
     }
+    if (cat.id > 0) {
+        gst_structure_set(structure, "id", G_TYPE_INT, cat.id, nullptr);
+    }
     return structure;
 }
 
 Cat catIn(const GstStructure* structure) {
     return {{{numberIn(structure, "head-x"), numberIn(structure, "head-y")}, numberIn(structure, "head-radius")},
             {numberIn(structure, "belly-x"), numberIn(structure, "belly-y")},
-            numberIn(structure, "score")};
+            numberIn(structure, "score"),
+            fieldOf(structure, "id", gst_structure_get_int)};
+}
+
+GstStructure* structureOfEvent(const Event& event) {
+    const bool leaves = event.type == Event::Type::Leave;
+    GstStructure* structure = gst_structure_new("event", "type", G_TYPE_STRING, leaves ? "leave" : "enter", "id", G_TYPE_INT, event.id, nullptr);
+    setIfKnown(structure, "duration", leaves ? std::optional(event.duration) : std::nullopt);
+    setIfKnown(structure, "best-pts", event.bestPts);
+    return structure;
+}
+
+Event eventIn(const GstStructure* structure) {
+    return {textIn(structure, "type") == "leave" ? Event::Type::Leave : Event::Type::Enter,
+            fieldOf(structure, "id", gst_structure_get_int), numberIn(structure, "duration"), numberIfKnown(structure, "best-pts")};
 }
 
 } // namespace
 
 void writeReport(const FrameReport& report, GstStructure* structure) {
     gst_structure_set(structure, "frame", G_TYPE_UINT64, guint64{report.frame}, nullptr);
-    if (report.pts) {
-        gst_structure_set(structure, "pts", G_TYPE_DOUBLE, *report.pts, nullptr);
-    }
+    setIfKnown(structure, "pts", report.pts);
     gst_structure_set(structure, "fresh", G_TYPE_BOOLEAN, static_cast<gboolean>(report.fresh), nullptr);
     gst_structure_set(structure, "width", G_TYPE_INT, report.width, "height", G_TYPE_INT, report.height, nullptr);
     setList(structure, "cats", report.cats, [&](const Cat& cat) { return structureOf(cat, report.headAspect); });
+    setList(structure, "events", report.events, structureOfEvent);
+    setIfKnown(structure, "source", report.source);
+    setIfKnown(structure, "time", report.time);
     gst_structure_set(structure, "json", G_TYPE_STRING, toJson(report).c_str(), nullptr);
 }
 
 FrameReport readReport(const GstStructure* structure) {
     FrameReport report;
     report.frame = fieldOf(structure, "frame", gst_structure_get_uint64);
-    if (gst_structure_has_field(structure, "pts") != FALSE) {
-        report.pts = numberIn(structure, "pts");
-    }
+    report.pts = numberIfKnown(structure, "pts");
     report.fresh = fieldOf(structure, "fresh", gst_structure_get_boolean) != FALSE;
     report.width = fieldOf(structure, "width", gst_structure_get_int);
     report.height = fieldOf(structure, "height", gst_structure_get_int);
@@ -83,6 +122,11 @@ FrameReport readReport(const GstStructure* structure) {
         report.cats.push_back(catIn(cat));
         report.headAspect = numberIn(cat, "head-radius-x") / report.cats.back().head.radius;
     }
+    for (const GstStructure* event : listIn(structure, "events")) {
+        report.events.push_back(eventIn(event));
+    }
+    report.source = textIn(structure, "source");
+    report.time = textIn(structure, "time");
     return report;
 }
 

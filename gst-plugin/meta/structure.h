@@ -2,7 +2,7 @@
 
 #include <gst/gst.h>
 
-#include <fctf/json.h>
+#include <fctf/report.h>
 
 namespace fctf::gst {
 

@@ -72,8 +72,8 @@ template <typename Byte> BasicImage<Byte> MappedFrame::describe() const {
     if (!GST_VIDEO_FORMAT_INFO_IS_GRAY(format)) {
         image.colourSpace = GST_VIDEO_FORMAT_INFO_IS_RGB(format) ? ColourSpace::Rgb : ColourSpace::Yuv;
     }
-    for (guint i = 0; i < std::min(format->n_components, 3U); ++i) {
-        BasicComponent<Byte>& component = image.components[i];
+    for (guint i = 0; i < format->n_components; ++i) {
+        BasicComponent<Byte>& component = i == GST_VIDEO_COMP_A ? image.alpha : image.components[i];
         component = {.data = static_cast<Byte*>(frame_.data[format->plane[i]]) + offsetOf(format, i),
                      .rowStride = GST_VIDEO_FRAME_COMP_STRIDE(&frame_, i),
                      .sampleStride = format->pixel_stride[i],

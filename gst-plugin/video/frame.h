@@ -26,6 +26,7 @@ public:
 
     [[nodiscard]] ImageView view() const { return describe<const std::uint8_t>(); }
     [[nodiscard]] Canvas canvas() const { return describe<std::uint8_t>(); }
+    [[nodiscard]] bool interlaced() const { return GST_VIDEO_FRAME_IS_INTERLACED(&frame_); }
 
 private:
     template <typename Byte> BasicImage<Byte> describe() const;

@@ -69,7 +69,7 @@ std::vector<Cat> Frame::cats() const {
     std::vector<Cat> cats;
     const nlohmann::json report = json();
     for (const nlohmann::json& cat : report.at("cats")) {
-        cats.push_back({{{cat["head"]["x"], cat["head"]["y"]}, cat["head"]["radius"]}, {cat["belly"]["x"], cat["belly"]["y"]}, cat["score"]});
+        cats.push_back({{{cat["head"]["x"], cat["head"]["y"]}, cat["head"]["radius"]}, {cat["belly"]["x"], cat["belly"]["y"]}, cat["score"], cat.value("id", 0)});
     }
     return cats;
 }
@@ -79,6 +79,7 @@ Harness::Harness(const std::string& description) {
     bus_.reset(gst_bus_new());
     const std::string launch = std::regex_replace(description, std::regex("toydetect"), "fctfdetect model=\"" + kToyModelFile + '"');
     harness_.reset(gst_harness_new_parse(launch.c_str()));
+    gst_harness_set_live(get(), FALSE);
     gst_element_set_bus(harness_->element, bus_.get());
     gst_video_info_init(&info_);
 }

@@ -23,7 +23,7 @@ TEST(Json, NamesStayText) {
 cv::Mat_<std::uint8_t> drawn(const Cat& cat, double headAspect = 1) {
     cv::Mat whole = cv::Mat::zeros(120, 120, CV_8U);
     cv::Mat canvas = whole({10, 10, 100, 100});
-    draw(std::array{cat}, canvasOf(canvas), {.colour = {255, 255, 255}, .lineWidth = 2, .headAspect = headAspect});
+    draw(std::array{cat}, canvasOf(canvas), {.colour = Colour{255, 255, 255}, .lineWidth = 2, .labels = false, .headAspect = headAspect});
     EXPECT_EQ(cv::countNonZero(whole), cv::countNonZero(canvas)) << "drew outside the canvas";
     return canvas;
 }

@@ -26,6 +26,8 @@ struct Cat {
     Point belly;
     /// The probability that this is a cat.
     double score = 0;
+    /// From 1, the same through a visit; 0 without tracking.
+    int id = 0;
 
     bool operator==(const Cat&) const = default;
 };

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include <fctf/cat.h>
 #include <fctf/export.h>
@@ -17,18 +19,56 @@ struct Colour {
 };
 
 struct Style {
-    Colour colour{0, 255, 64};
-    /// In pixels. With 0, it follows the canvas's size.
+    /// With none, each id has its own.
+    std::optional<Colour> colour{};
+    /// In pixels. With 0, it follows the picture's size.
     double lineWidth = 0;
-    /// A head's width over its height on the canvas: 1 unless the picture has been squeezed.
+    /// Whether to write each cat's id and score.
+    bool labels = true;
+    /// A head's width over its height in the picture: 1 unless its pixels are not square.
     double headAspect = 1;
+    /// How the picture will be turned for display, so that labels read upright there.
+    Orientation orientation = Orientation::Upright;
     /// The shares of red and blue in a YUV canvas's luma. The default is BT.601.
     double lumaRed = 0.299;
     double lumaBlue = 0.114;
 };
 
-/// Draws each head's circle, each belly's dot and a line between them, anti-aliased.
-/// Throws an Error if the canvas is malformed.
-FCTF_API void draw(std::span<const Cat> cats, const Canvas& canvas, const Style& style = {});
+/// One cat's marks: the head's circle, the belly's dot, a line between them, and a label.
+class FCTF_API Drawing {
+public:
+    /// For a picture of this size.
+    Drawing(const Cat& cat, int width, int height, const Style& style = {});
+
+    /// The whole pixels of the picture that it may touch.
+    [[nodiscard]] Box extent() const;
+
+    /// Paints it, anti-aliased, on a canvas whose top left is at `origin` of the picture.
+    /// Throws an Error if the canvas is malformed.
+    void paint(const Canvas& canvas, const Point& origin = {}) const;
+
+private:
+    struct Stroke {
+        Point from;
+        Point to;
+        double width;
+        Colour colour;
+    };
+
+    void addLabel(const Cat& cat);
+
+    Box picture_;
+    Style style_;
+    Colour colour_;
+    double lineWidth_;
+    Circle head_;
+    std::vector<Stroke> strokes_;
+};
+
+inline void draw(std::span<const Cat> cats, const Canvas& canvas, const Style& style = {}) {
+    for (const Cat& cat : cats) {
+        Drawing(cat, canvas.width, canvas.height, style).paint(canvas);
+    }
+}
 
 } // namespace fctf

@@ -18,6 +18,22 @@ struct GreyView {
     std::ptrdiff_t stride = 0;
 };
 
+/// What must be done to a stored picture to display it.
+enum class Orientation {
+    Upright,
+    Clockwise,
+    HalfTurn,
+    Anticlockwise,
+    /// Left and right are exchanged.
+    Mirror,
+    /// Top and bottom are exchanged.
+    Flip,
+    /// Mirrored in the diagonal from the top left.
+    Transpose,
+    /// Mirrored in the diagonal from the top right.
+    Transverse,
+};
+
 enum class ColourSpace { Grey, Yuv, Rgb };
 
 /// Where the samples of one colour component lie, and how they are packed.
@@ -46,9 +62,17 @@ template <typename Byte> struct BasicImage {
     bool limitedRange = false;
     /// Grey; Y, U and V; or R, G and B. Detection does not read U and V.
     std::array<BasicComponent<Byte>, 3> components{};
+    /// If it has data, drawing makes what it covers opaque. Detection does not read it.
+    BasicComponent<Byte> alpha{};
 };
 
 using ImageView = BasicImage<const std::uint8_t>;
 using Canvas = BasicImage<std::uint8_t>;
+
+inline ImageView imageOf(const GreyView& grey) {
+    ImageView image{.width = grey.width, .height = grey.height};
+    image.components[0] = {.data = grey.data, .rowStride = grey.stride};
+    return image;
+}
 
 } // namespace fctf

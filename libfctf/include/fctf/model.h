@@ -16,6 +16,7 @@ public:
     static Model builtIn();
 
     /// Throws an Error that names the file if it is missing, cut short, damaged or from a newer fctf.
+    /// A file with the same bytes as a model that is still in use gives that same instance.
     static Model load(const std::filesystem::path& file);
 
     explicit Model(std::shared_ptr<const Hierarchy> hierarchy) : hierarchy_(std::move(hierarchy)) {}

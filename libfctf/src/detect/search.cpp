@@ -8,7 +8,10 @@ namespace fctf {
 
 std::vector<Cat> findCats(const Hierarchy& hierarchy, const Pyramid& pyramid, std::span<const Tile> tiles,
                           double threshold) {
-    std::vector<HeadCluster> heads = findHeads(hierarchy.head, pyramid, tiles);
+    return posesOf(hierarchy, pyramid, findHeads(hierarchy.head, pyramid, tiles), threshold);
+}
+
+std::vector<Cat> posesOf(const Hierarchy& hierarchy, const Pyramid& pyramid, std::vector<HeadCluster> heads, double threshold) {
     std::erase_if(heads, [&](const HeadCluster& head) { return hierarchy.calibration.bestCase(head) < threshold; });
     std::vector<Cat> cats(heads.size());
     parallelFor(heads.size(), [&](std::size_t i) {

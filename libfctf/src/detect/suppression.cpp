@@ -16,9 +16,8 @@ bool similar(const Cat& a, const Cat& b) {
     return Tolerance().heads(a.head, b.head) && Tolerance().bellies(a, b);
 }
 
-// A muzzle or an eye looks like a small head, and a head with its shoulders like a large one.
-bool nested(const Cat& a, const Cat& b) {
-    return distance(a.head.centre, b.head.centre) < 0.8 * std::max(a.head.radius, b.head.radius);
+bool onOneHead(const Cat& a, const Cat& b) {
+    return nested(a.head, b.head);
 }
 
 std::vector<Cat> withoutRepeats(const std::vector<Cat>& bestFirst, bool (*repeats)(const Cat&, const Cat&)) {
@@ -36,7 +35,7 @@ std::vector<Cat> withoutRepeats(const std::vector<Cat>& bestFirst, bool (*repeat
 // The first two passes are those of the paper's section 6.6.
 std::vector<Cat> suppress(std::vector<Cat> alarms) {
     std::ranges::stable_sort(alarms, std::greater(), &Cat::score);
-    return withoutRepeats(withoutRepeats(withoutRepeats(alarms, collide), similar), nested);
+    return withoutRepeats(withoutRepeats(withoutRepeats(alarms, collide), similar), onOneHead);
 }
 
 } // namespace fctf

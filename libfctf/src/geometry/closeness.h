@@ -23,6 +23,11 @@ inline double radiusRatio(const Circle& a, const Circle& b) {
     return std::max(a.radius, b.radius) / std::min(a.radius, b.radius);
 }
 
+/// A muzzle or an eye looks like a small head, and a head with its shoulders like a large one.
+inline bool nested(const Circle& a, const Circle& b) {
+    return distance(a.centre, b.centre) < 0.8 * std::max(a.radius, b.radius);
+}
+
 /// How far two poses may differ; distances are in mean radii. The defaults are the paper's Figure 13.
 struct Tolerance {
     double ratio = 1.5;

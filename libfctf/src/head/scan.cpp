@@ -85,10 +85,10 @@ template <class Bytes> HWY_INLINE hn::Vec<Bytes> leafIndices(Bytes d, const Plac
 
 // Adds a stage to every run, in place, and drops the runs in which no cell is left.
 template <class Bytes>
-Runs<Bytes> afterStage(const Stage<HeadFeature>& stage, const Channels& channels, const Runs<Bytes> runs) {
+Runs<Bytes> afterStage(const Stage<HeadFeature>& stage, int slack, const Channels& channels, const Runs<Bytes> runs) {
     const typename Runs<Bytes>::Words d;
     const std::array<PlacedFern, kFernsPerStage> placed = place(stage, channels);
-    const auto bound = hn::Set(d, stage.bound);
+    const auto bound = hn::Set(d, static_cast<std::int16_t>(stage.bound - slack));
     Runs<Bytes> kept{runs.starts, runs.scores};
     for (std::ptrdiff_t run = 0; run < runs.count; ++run) {
         const std::ptrdiff_t start = runs.starts[run];
@@ -146,17 +146,17 @@ Runs<Narrow> narrowed(const Runs<Wide> wide) {
 
 } // namespace
 
-std::vector<HeadCell> scanKernel(const HeadLevel& level, const Channels& channels, int columns, int rows) {
+std::vector<HeadCell> scanKernel(const HeadLevel& level, const Channels& channels, int columns, int rows, int slack) {
     const std::ptrdiff_t stride = channels.stride();
     auto stage = level.begin();
     Runs<Wide> wide = allCells(stride, columns, rows);
     const auto sparse = static_cast<std::ptrdiff_t>(kSparseShare * static_cast<double>(wide.count));
     for (; stage != level.end() && wide.count > sparse; ++stage) {
-        wide = afterStage(*stage, channels, wide);
+        wide = afterStage(*stage, slack, channels, wide);
     }
     Runs<Narrow> runs = narrowed(wide);
     for (; stage != level.end() && runs.count > 0; ++stage) {
-        runs = afterStage(*stage, channels, runs);
+        runs = afterStage(*stage, slack, channels, runs);
     }
     std::vector<HeadCell> cells;
     for (std::ptrdiff_t run = 0; run < runs.count; ++run) {
@@ -179,8 +179,8 @@ namespace fctf {
 
 HWY_EXPORT(scanKernel);
 
-std::vector<HeadCell> scanHeads(const HeadLevel& level, const Channels& channels, int columns, int rows) {
-    return HWY_DYNAMIC_DISPATCH(scanKernel)(level, channels, columns, rows);
+std::vector<HeadCell> scanHeads(const HeadLevel& level, const Channels& channels, int columns, int rows, int slack) {
+    return HWY_DYNAMIC_DISPATCH(scanKernel)(level, channels, columns, rows, slack);
 }
 
 } // namespace fctf

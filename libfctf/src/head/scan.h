@@ -15,6 +15,7 @@ struct HeadCell {
 };
 
 /// Runs the head classifier on every cell of a tile, and gives those that no stage rejects, row by row.
-std::vector<HeadCell> scanHeads(const HeadLevel& level, const Channels& channels, int columns, int rows);
+/// Every bound is lowered by `slack`, which may be a few nats.
+std::vector<HeadCell> scanHeads(const HeadLevel& level, const Channels& channels, int columns, int rows, int slack = 0);
 
 } // namespace fctf

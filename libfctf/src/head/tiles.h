@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include <fctf/cat.h>
@@ -28,9 +29,23 @@ struct Tile {
 struct RadiusRange {
     double smallest = 0;
     double largest = 0;
+
+    /// Whether a search of this range can give a head of that radius.
+    [[nodiscard]] bool holds(double radius) const;
 };
+
+/// `wanted` with its defaults filled in.
+RadiusRange radiiFor(double width, double height, const RadiusRange& wanted);
 
 /// Tiles that cover every head centred in the picture, the smallest heads first.
 std::vector<Tile> tilesFor(int width, int height, const RadiusRange& wanted = {});
+
+/// Those cells of the same tiles whose heads overlap one of `boxes` and lie in or near `bounds`, each once.
+std::vector<Tile> tilesAt(int width, int height, const RadiusRange& radii, std::span<const Box> boxes, const Box& bounds);
+
+inline constexpr int kFineScalesPerScale = 2;
+
+/// The heads near `head` in place and size, with its own among them, at closer scales than usual.
+std::vector<Tile> fineTilesAround(const Circle& head);
 
 } // namespace fctf

@@ -88,6 +88,8 @@ void greyKernel(const ImageView& image, std::uint8_t* grey, std::ptrdiff_t strid
         }
         if (image.limitedRange) {
             expandRange(luma, width, out);
+        } else if (luma != out) {
+            std::copy_n(luma, width, out);
         }
     }
 }
@@ -101,12 +103,15 @@ namespace fctf {
 HWY_EXPORT(greyKernel);
 
 GreyView toGrey(const ImageView& image, Buffer<std::uint8_t>& storage) {
-    const bool rgb = image.colourSpace == ColourSpace::Rgb;
-    checkLayout(image, rgb ? 3 : 1);
+    checkLayout(image, componentsOfGrey(image));
     const auto& first = image.components[0];
-    if (image.width == 0 || (!rgb && !image.limitedRange && first.sampleStride == 1)) {
+    if (image.width == 0 || (componentsOfGrey(image) == 1 && !image.limitedRange && first.sampleStride == 1)) {
         return {first.data, image.width, image.height, first.rowStride};
     }
+    return copyAsGrey(image, storage);
+}
+
+GreyView copyAsGrey(const ImageView& image, Buffer<std::uint8_t>& storage) {
     const std::ptrdiff_t stride = roundUp(image.width, kMaxVectorBytes);
     std::uint8_t* grey = storage.reserve(stride * image.height);
     HWY_DYNAMIC_DISPATCH(greyKernel)(image, grey, stride);

@@ -10,4 +10,11 @@ namespace fctf {
 /// Throws an Error if the view is malformed.
 GreyView toGrey(const ImageView& image, Buffer<std::uint8_t>& storage);
 
+/// Always a copy. The view must have been checked.
+GreyView copyAsGrey(const ImageView& image, Buffer<std::uint8_t>& storage);
+
+inline int componentsOfGrey(const ImageView& image) {
+    return image.colourSpace == ColourSpace::Rgb ? 3 : 1;
+}
+
 } // namespace fctf

@@ -26,7 +26,24 @@ Json jsonOf(const std::vector<Cat>& cats, double headAspect = 1) {
             head["radius_x"] = rounded(cat.head.radius * headAspect, 100);
         }
         // Sure cats differ only in the last digits, which rank them.
-        list.push_back({{"score", rounded(cat.score, 1e9)}, {"head", head}, {"belly", jsonOf(cat.belly)}});
+        Json& entry = list.emplace_back(cat.id > 0 ? Json{{"id", cat.id}} : Json::object());
+        entry.update({{"score", rounded(cat.score, 1e9)}, {"head", head}, {"belly", jsonOf(cat.belly)}});
+    }
+    return list;
+}
+
+Json secondsOf(std::optional<double> seconds) {
+    return seconds ? Json(rounded(*seconds, 1e6)) : Json();
+}
+
+Json jsonOf(const std::vector<Event>& events) {
+    Json list = Json::array();
+    for (const Event& event : events) {
+        if (event.type == Event::Type::Enter) {
+            list.push_back({{"type", "enter"}, {"id", event.id}});
+        } else {
+            list.push_back({{"type", "leave"}, {"id", event.id}, {"duration", secondsOf(event.duration)}, {"best_pts", secondsOf(event.bestPts)}});
+        }
     }
     return list;
 }
@@ -42,13 +59,20 @@ std::string toJson(const PictureReport& report) {
 }
 
 std::string toJson(const FrameReport& report) {
-    return lineOf({{"frame", report.frame},
-                   {"pts", report.pts ? Json(rounded(*report.pts, 1e6)) : Json()},
-                   {"fresh", report.fresh},
-                   {"width", report.width},
-                   {"height", report.height},
-                   {"cats", jsonOf(report.cats, report.headAspect)},
-                   {"events", Json::array()}});
+    Json json{{"frame", report.frame},
+              {"pts", secondsOf(report.pts)},
+              {"fresh", report.fresh},
+              {"width", report.width},
+              {"height", report.height},
+              {"cats", jsonOf(report.cats, report.headAspect)},
+              {"events", jsonOf(report.events)}};
+    if (!report.source.empty()) {
+        json["source"] = report.source;
+    }
+    if (!report.time.empty()) {
+        json["time"] = report.time;
+    }
+    return lineOf(json);
 }
 
 } // namespace fctf

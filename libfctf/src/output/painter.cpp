@@ -1,6 +1,7 @@
 #include "output/painter.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "geometry/closeness.h"
@@ -90,35 +91,40 @@ void blend(const BasicComponent<std::uint8_t>& component, std::uint8_t* sample, 
 
 } // namespace
 
-Painter::Painter(const Canvas& canvas, const Style& style)
-    : canvas_(canvas), components_(canvas.colourSpace == ColourSpace::Grey ? 1 : 3), opacity_(style.colour.alpha / 255.0) {
-    checkLayout(canvas, components_);
-    const double red = style.colour.red / 255.0;
-    const double green = style.colour.green / 255.0;
-    const double blue = style.colour.blue / 255.0;
+Painter::Painter(const Canvas& canvas, const Colour& colour, const Style& style)
+    : width_(canvas.width), height_(canvas.height), opacity_(colour.alpha / 255.0) {
+    const int components = canvas.colourSpace == ColourSpace::Grey ? 1 : 3;
+    checkLayout(canvas, components);
+    const double red = colour.red / 255.0;
+    const double green = colour.green / 255.0;
+    const double blue = colour.blue / 255.0;
     const double luma = style.lumaRed * red + (1 - style.lumaRed - style.lumaBlue) * green + style.lumaBlue * blue;
     const bool rgb = canvas.colourSpace == ColourSpace::Rgb;
     const std::array<double, 3> levels =
         rgb ? std::array{red, green, blue}
             : std::array{luma, (blue - luma) / (2 - 2 * style.lumaBlue), (red - luma) / (2 - 2 * style.lumaRed)};
-    for (int i = 0; i < components_; ++i) {
+    for (int i = 0; i < components; ++i) {
         const bool chroma = !rgb && i > 0;
         const double unit = 1 << (canvas.components[i].depth - 8);
         const double top = 256 * unit - 1;
         const double limitedZero = chroma ? 128 : 16;
         const double limitedSpan = chroma ? 224 : 219;
         const double fullZero = chroma ? 128 : 0;
-        ink_[i] = std::min(top, canvas.limitedRange ? (limitedZero + limitedSpan * levels[i]) * unit : fullZero * unit + top * levels[i]);
+        const double ink = canvas.limitedRange ? (limitedZero + limitedSpan * levels[i]) * unit : fullZero * unit + top * levels[i];
+        layers_.push_back({canvas.components[i], std::min(ink, top)});
+    }
+    if (canvas.alpha.data != nullptr) {
+        checkLayout(Canvas{.width = width_, .height = height_, .components = {canvas.alpha}}, 1);
+        layers_.push_back({canvas.alpha, (1 << canvas.alpha.depth) - 1.0});
     }
 }
 
 template <typename Shape> void Painter::paint(const Shape& shape) const {
-    for (int i = 0; i < components_; ++i) {
-        const BasicComponent<std::uint8_t>& component = canvas_.components[i];
+    for (const auto& [component, ink] : layers_) {
         const int across = 1 << component.subsamplingX;
         const int down = 1 << component.subsamplingY;
-        const int width = (canvas_.width + across - 1) / across;
-        const int height = (canvas_.height + down - 1) / down;
+        const int width = (width_ + across - 1) / across;
+        const int height = (height_ + down - 1) / down;
         const double softness = std::max(across, down);
         const Interval rows = shape.rows(softness / 2);
         for (int y = sampleAt(rows.low, down, height), last = sampleAt(rows.high, down, height); y < last; ++y) {
@@ -128,7 +134,7 @@ template <typename Shape> void Painter::paint(const Shape& shape) const {
                 for (std::ptrdiff_t x = sampleAt(left, across, width), end = sampleAt(right, across, width); x < end; ++x) {
                     const double cover = 0.5 - shape.distanceTo({(static_cast<double>(x) + 0.5) * across, centreY}) / softness;
                     if (cover > 0) {
-                        blend(component, row + x * component.sampleStride, ink_[i], std::min(cover, 1.0) * opacity_);
+                        blend(component, row + x * component.sampleStride, ink, std::min(cover, 1.0) * opacity_);
                     }
                 }
             }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <vector>
 
 #include <fctf/draw.h>
 
@@ -9,7 +9,7 @@ namespace fctf {
 /// Paints anti-aliased shapes in one colour, straight into the samples of any Canvas.
 class Painter {
 public:
-    Painter(const Canvas& canvas, const Style& style);
+    Painter(const Canvas& canvas, const Colour& colour, const Style& style);
 
     void ring(const Point& centre, double radiusX, double radiusY, double lineWidth) const;
     /// With round ends; a dot if they coincide.
@@ -18,10 +18,15 @@ public:
 private:
     template <typename Shape> void paint(const Shape& shape) const;
 
-    Canvas canvas_;
-    int components_;
-    /// Each component's sample value for the colour.
-    std::array<double, 3> ink_{};
+    /// A component, and its sample value for the colour.
+    struct Layer {
+        BasicComponent<std::uint8_t> component;
+        double ink = 0;
+    };
+
+    int width_;
+    int height_;
+    std::vector<Layer> layers_;
     double opacity_;
 };
 

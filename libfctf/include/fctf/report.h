@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <fctf/cat.h>
+
+namespace fctf {
+
+struct PictureReport {
+    std::string image;
+    int width = 0;
+    int height = 0;
+    std::vector<Cat> cats;
+};
+
+/// The start or the end of one cat's visit.
+struct Event {
+    enum class Type { Enter, Leave };
+
+    Type type = Type::Enter;
+    int id = 0;
+    /// For Leave: the seconds from the cat's first sighting to its last.
+    double duration = 0;
+    /// For Leave: the time of the frame in which it scored best, if that frame had one.
+    std::optional<double> bestPts{};
+
+    bool operator==(const Event&) const = default;
+};
+
+struct FrameReport {
+    /// From 0.
+    std::uint64_t frame = 0;
+    /// In seconds; none if the frame has no timestamp.
+    std::optional<double> pts{};
+    /// False when this frame was not searched, and the poses are carried over from an earlier one.
+    bool fresh = true;
+    int width = 0;
+    int height = 0;
+    /// A head's width over its height in the frame's pixels: 1 unless they are not square.
+    double headAspect = 1;
+    std::vector<Cat> cats{};
+    std::vector<Event> events{};
+    /// The stream's name, if it has one.
+    std::string source{};
+    /// When a live frame arrived, in UTC, as ISO 8601; empty for any other.
+    std::string time{};
+
+    bool operator==(const FrameReport&) const = default;
+};
+
+} // namespace fctf

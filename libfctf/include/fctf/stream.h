@@ -1,0 +1,82 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <fctf/detector.h>
+#include <fctf/report.h>
+
+namespace fctf {
+
+/// A picture that is stretched over the frame. Heads centred on its zeros are left out.
+struct Mask {
+    int width = 0;
+    int height = 0;
+    /// Row by row.
+    std::vector<std::uint8_t> pixels;
+};
+
+struct StreamOptions {
+    Options search{};
+    /// Follow cats from frame to frame, with ids, smoothed poses and events.
+    bool track = true;
+    /// Search only where the picture has changed, and everywhere now and then.
+    bool motionGate = true;
+    /// Analyse one frame in this many.
+    int interval = 1;
+    /// Where heads may be centred, in the frame's pixels. The default radii follow its size.
+    std::optional<Box> region{};
+    std::shared_ptr<const Mask> mask{};
+    /// A name for the reports.
+    std::string source{};
+};
+
+struct VideoFrame {
+    ImageView image;
+    /// In seconds. A frame without one is taken to come `duration` after the one before.
+    std::optional<double> pts{};
+    double duration = 1.0 / 30;
+    Orientation orientation = Orientation::Upright;
+    /// A pixel's width over its height.
+    double pixelAspect = 1;
+    /// Whether odd and even rows were taken at different times.
+    bool interlaced = false;
+    /// Whether it comes from a source that cannot wait, such as a camera.
+    bool live = false;
+};
+
+/// The longest that Stream::process() waits for the analysis of a live frame.
+inline constexpr std::chrono::milliseconds kLiveWait{20};
+
+/// Finds and follows the cats of one video. Call it from one thread at a time. Methods throw an Error for
+/// options out of range and for malformed frames.
+class FCTF_API Stream {
+public:
+    explicit Stream(Model model = Model::builtIn(), const StreamOptions& options = {});
+    Stream(Stream&&) noexcept;
+    Stream& operator=(Stream&&) noexcept;
+    ~Stream();
+
+    /// Takes effect from the next analysis on. Visits go on. If it throws, nothing has changed.
+    void configure(Model model, const StreamOptions& options);
+
+    /// The frame's pixels are not used after it returns. Frames that are not live give the same reports on
+    /// every run. A live frame is analysed on another thread: if that takes too long, it and those after it
+    /// get the earlier poses until the result is in.
+    FrameReport process(const VideoFrame& frame);
+
+    /// For a jump such as a seek: ends every visit. The next report has their Leave events.
+    void restart();
+
+    /// For the end of the video: ends every visit. The report, which follows the last frame, has only events.
+    FrameReport finish();
+
+private:
+    class State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace fctf

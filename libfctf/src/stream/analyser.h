@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include <tbb/task_arena.h>
+
+#include "stream/frame_search.h"
+#include "stream/motion_gate.h"
+#include "tracking/tracker.h"
+
+namespace fctf {
+
+struct Findings {
+    Layout layout;
+    /// In stored pixels.
+    std::vector<Cat> cats{};
+    std::vector<Event> events{};
+    bool searched = false;
+};
+
+/// Analyses each frame that it is given: the motion gate, then the search, then the tracker.
+class Analyser {
+public:
+    Analyser(Model model, const StreamOptions& options);
+
+    void configure(Model model, const StreamOptions& options);
+    Findings analyse(const VideoFrame& frame, const Moment& now);
+    /// Forgets all frames so far, and returns the events that end their visits.
+    std::vector<Event> endVisits();
+
+private:
+    void prepare(const Layout& layout);
+    std::vector<Box> changesIn(const VideoFrame& frame, double time);
+    void updateSightings(std::vector<Box> changes, double time);
+    std::vector<Cat> track(const Moment& now);
+
+    Model model_;
+    StreamOptions options_;
+    std::unique_ptr<tbb::task_arena> arena_;
+    Layout layout_;
+    /// These two are made anew for each layout and each set of options.
+    std::unique_ptr<FrameSearch> search_;
+    std::unique_ptr<MotionGate> gate_;
+    double lastFullLook_ = 0;
+    /// What the searches have found in the picture as it is now.
+    std::vector<Cat> sightings_;
+    Tracker tracker_;
+};
+
+} // namespace fctf

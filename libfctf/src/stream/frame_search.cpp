@@ -1,0 +1,75 @@
+#include "stream/frame_search.h"
+
+#include <cmath>
+
+#include "detect/search.h"
+#include "geometry/boxes.h"
+#include "geometry/closeness.h"
+#include "head/search.h"
+
+namespace fctf {
+namespace {
+
+// A cat that was there a moment ago needs only this share of the threshold, and is let through every
+// stage of the head level with this much to spare.
+constexpr double kLenientShare = 0.04;
+constexpr int kSlack = kScorePerNat;
+
+RadiusRange radiiIn(const Box& area, const Options& options) {
+    return radiiFor(area.right - area.left, area.bottom - area.top, {options.minRadius, options.maxRadius});
+}
+
+} // namespace
+
+FrameSearch::FrameSearch(Model model, const StreamOptions& options, const Layout& layout)
+    : model_(std::move(model)), threshold_(options.search.threshold), layout_(layout),
+      zone_(options, layout.storedWidth(), layout.storedHeight()), radii_(radiiIn(layout.toUpright(zone_.region()), options.search)) {}
+
+void FrameSearch::show(const VideoFrame& frame) {
+    frame_ = &frame;
+    searched_ = false;
+}
+
+const Pyramid& FrameSearch::pyramid() {
+    if (!searched_) {
+        pyramid_.build(layout_.uprightGrey(*frame_, storage_));
+        searched_ = true;
+    }
+    return pyramid_;
+}
+
+bool FrameSearch::forbids(const Circle& head) const {
+    return !zone_.allows(layout_.toStored(head.centre));
+}
+
+std::vector<Cat> FrameSearch::catsAt(std::span<const Box> boxes) {
+    if (boxes.empty()) {
+        return {};
+    }
+    const Pyramid& picture = pyramid();
+    if (isEmpty(zone_.bounds())) {
+        return {};
+    }
+    const std::vector<Tile> tiles = tilesAt(picture.width(), picture.height(), radii_, boxes, layout_.toUpright(zone_.bounds()));
+    std::vector<HeadCluster> heads = findHeads(model_.hierarchy().head, picture, tiles);
+    std::erase_if(heads, [&](const HeadCluster& cluster) { return forbids(cluster.head); });
+    return posesOf(model_.hierarchy(), picture, std::move(heads), threshold_);
+}
+
+std::optional<Cat> FrameSearch::catNear(const Cat& expected, std::span<const Cat> known) {
+    const Hierarchy& hierarchy = model_.hierarchy();
+    std::vector<HeadCluster> heads = findHeads(hierarchy.head, pyramid(), fineTilesAround(expected.head), kSlack);
+    std::erase_if(heads, [&](const HeadCluster& cluster) {
+        const Circle& head = cluster.head;
+        return forbids(head) || !radii_.holds(head.radius) ||
+               std::ranges::any_of(known, [&](const Cat& cat) { return Tolerance().heads(cat.head, head) || nested(cat.head, head); });
+    });
+    heads.resize(std::min<std::size_t>(heads.size(), 1));
+    for (HeadCluster& head : heads) {
+        head.support = std::max(0.0, head.support - std::log(kFineScalesPerScale));
+    }
+    const std::vector<Cat> cats = posesOf(hierarchy, pyramid(), heads, kLenientShare * threshold_);
+    return cats.empty() ? std::nullopt : std::optional(cats.front());
+}
+
+} // namespace fctf

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "head/tiles.h"
+#include "stream/layout.h"
+#include "stream/zone.h"
+
+namespace fctf {
+
+/// Searches parts of frames of one layout, under one set of options. Boxes and cats are in upright pixels.
+class FrameSearch {
+public:
+    FrameSearch(Model model, const StreamOptions& options, const Layout& layout);
+
+    /// The frame must outlive the searches. Nothing is done with it until one needs it.
+    void show(const VideoFrame& frame);
+    [[nodiscard]] bool hasSearched() const { return searched_; }
+
+    /// The cats whose heads overlap any of the boxes.
+    std::vector<Cat> catsAt(std::span<const Box> boxes);
+    /// The likeliest head near the one expected, by a finer and more lenient search, unless it is among `known`.
+    std::optional<Cat> catNear(const Cat& expected, std::span<const Cat> known);
+
+    [[nodiscard]] const Zone& zone() const { return zone_; }
+    [[nodiscard]] double smallestRadius() const { return radii_.smallest; }
+
+private:
+    const Pyramid& pyramid();
+    [[nodiscard]] bool forbids(const Circle& head) const;
+
+    Model model_;
+    double threshold_;
+    Layout layout_;
+    Zone zone_;
+    RadiusRange radii_;
+    const VideoFrame* frame_ = nullptr;
+    bool searched_ = false;
+    Layout::Storage storage_;
+    Pyramid pyramid_;
+};
+
+} // namespace fctf

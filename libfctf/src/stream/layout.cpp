@@ -1,0 +1,93 @@
+#include "stream/layout.h"
+
+#include <cmath>
+
+#include "geometry/boxes.h"
+#include "geometry/turn.h"
+#include "image/grey.h"
+#include "image/resample.h"
+#include "image/samples.h"
+#include "image/turning.h"
+
+namespace fctf {
+namespace {
+
+constexpr double kMaxStretch = 8;
+
+int stretched(int size, double factor) {
+    // Such a slight squeeze is not worth a pass over the frame.
+    return factor < 1.02 ? size : static_cast<int>(std::lround(size * factor));
+}
+
+} // namespace
+
+Layout::Layout(const VideoFrame& frame)
+    : width_(frame.image.width), height_(frame.image.height), orientation_(frame.orientation) {
+    checkLayout(frame.image, componentsOfGrey(frame.image));
+    if (width_ == 0 || height_ == 0) {
+        throw Error("the frame is empty");
+    }
+    if (!(frame.pixelAspect >= 1 / kMaxStretch && frame.pixelAspect <= kMaxStretch)) {
+        throw Error("the frame's pixel aspect ratio must be from 1/8 to 8");
+    }
+    stretchedWidth_ = stretched(width_, frame.pixelAspect);
+    stretchedHeight_ = stretched(height_, 1 / frame.pixelAspect);
+}
+
+Point Layout::stretchedSize() const {
+    return {static_cast<double>(stretchedWidth_), static_cast<double>(stretchedHeight_)};
+}
+
+Point Layout::uprightSize() const {
+    return Turn(orientation_).sizeOf(stretchedSize());
+}
+
+double Layout::headAspect() const {
+    return width_ > 0 ? (width_ / stretchedSize().x) / (height_ / stretchedSize().y) : 1;
+}
+
+Point Layout::toUpright(const Point& stored) const {
+    const Point size = stretchedSize();
+    return Turn(orientation_).toUpright({stored.x * (size.x / width_), stored.y * (size.y / height_)}, size);
+}
+
+Box Layout::toUpright(const Box& stored) const {
+    return boxOf(toUpright(Point{stored.left, stored.top}), toUpright(Point{stored.right, stored.bottom}));
+}
+
+Point Layout::toStored(const Point& upright) const {
+    const Point size = stretchedSize();
+    const Point point = Turn(orientation_).toStored(upright, size);
+    return {point.x * (width_ / size.x), point.y * (height_ / size.y)};
+}
+
+Cat Layout::toStored(Cat upright) const {
+    upright.head = {toStored(upright.head.centre), upright.head.radius * (height_ / stretchedSize().y)};
+    upright.belly = toStored(upright.belly);
+    return upright;
+}
+
+GreyView Layout::uprightGrey(const VideoFrame& frame, Storage& storage) const {
+    // The two fields of a moving cat make a comb, so only one is read, and stretched back to full height.
+    const int rowStep = frame.interlaced ? 2 : 1;
+    GreyView grey = toGrey(everyNthRow(frame.image, rowStep), storage.grey);
+    if (grey.width != stretchedWidth_ || grey.height != stretchedHeight_) {
+        const Axis across{0, width_ * kOnePixel / stretchedWidth_};
+        const Axis down{frame.interlaced ? kOnePixel / 4 : 0, height_ * kOnePixel / stretchedHeight_ / rowStep};
+        const std::ptrdiff_t stride = roundUp(stretchedWidth_, kMaxVectorBytes);
+        std::uint8_t* pixels = storage.stretched.reserve(stride * stretchedHeight_);
+        resample(grey, 0, {across, down}, {pixels, stretchedWidth_, stretchedHeight_, stride});
+        grey = {pixels, stretchedWidth_, stretchedHeight_, stride};
+    }
+    return turnUpright(grey, orientation_, storage.turned);
+}
+
+ImageView everyNthRow(ImageView image, int step) {
+    image.height = (image.height + step - 1) / step;
+    for (auto& component : image.components) {
+        component.rowStride *= step;
+    }
+    return image;
+}
+
+} // namespace fctf

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "compute/buffer.h"
+#include "stream/zone.h"
+
+namespace fctf {
+
+/// Tells where frames of one size change. Each block is compared with what it was when it last changed, not
+/// with the frame before, so that slow change adds up.
+class MotionGate {
+public:
+    MotionGate(int width, int height, const Zone& zone, double smallestRadius);
+
+    /// Boxes, in stored pixels, around the blocks of the zone that have changed; all of them for a first frame.
+    std::vector<Box> changesIn(const ImageView& frame);
+
+private:
+    [[nodiscard]] int threshold() const;
+    [[nodiscard]] Box boxOf(std::size_t block) const;
+
+    int side_;
+    int columns_;
+    Box frame_;
+    std::vector<std::uint32_t> watched_;
+    std::vector<int> reference_;
+    std::vector<int> sums_;
+    Buffer<std::uint8_t> grey_;
+};
+
+} // namespace fctf

@@ -1,0 +1,197 @@
+#include <fctf/stream.h>
+
+#include <cmath>
+#include <ctime>
+#include <iomanip>
+#include <sstream>
+
+#include <fctf/error.h>
+
+#include "compute/worker.h"
+#include "detect/options.h"
+#include "image/grey.h"
+#include "stream/analyser.h"
+
+namespace fctf {
+namespace {
+
+using namespace std::chrono_literals;
+
+const StreamOptions& checked(const StreamOptions& options) {
+    checkOptions(options.search);
+    if (options.interval < 1) {
+        throw Error("the interval must be at least 1");
+    }
+    if (options.region && !(options.region->left < options.region->right && options.region->top < options.region->bottom)) {
+        throw Error("the region has no area");
+    }
+    const Mask* mask = options.mask.get();
+    if (mask != nullptr && (mask->width < 1 || mask->height < 1 || std::ssize(mask->pixels) != std::ptrdiff_t{mask->width} * mask->height)) {
+        throw Error("the mask's pixels do not match its size");
+    }
+    return options;
+}
+
+std::string utcNow() {
+    const auto now = std::chrono::system_clock::now();
+    const std::time_t seconds = std::chrono::system_clock::to_time_t(now);
+    std::tm parts{};
+    std::ostringstream text;
+    text.imbue(std::locale::classic());
+    text << std::put_time(gmtime_r(&seconds, &parts), "%FT%T.") << std::setfill('0') << std::setw(3)
+         << now.time_since_epoch() / 1ms % 1000 << 'Z';
+    return text.str();
+}
+
+/// Stream time made into a clock that only goes forward, through missing timestamps and reverse playback.
+class Clock {
+public:
+    Moment tick(const VideoFrame& frame) {
+        if (!(frame.duration > 0) || !std::isfinite(frame.duration + frame.pts.value_or(0))) {
+            throw Error("a frame's pts must be finite, and its duration over 0");
+        }
+        const double step = frame.pts && now_.pts ? std::abs(*frame.pts - *now_.pts) : 0;
+        now_ = {now_.time + (step > 0 ? step : frame.duration), frame.pts};
+        end_ = frame.pts ? std::optional(*frame.pts + frame.duration) : std::nullopt;
+        return now_;
+    }
+
+    [[nodiscard]] std::optional<double> endOfLastFrame() const { return end_; }
+
+private:
+    Moment now_;
+    std::optional<double> end_;
+};
+
+} // namespace
+
+/// Decides which frames are analysed, and on which thread; and carries poses over the others.
+class Stream::State {
+public:
+    State(Model model, const StreamOptions& options) : options_(options), analyser_(std::move(model), options) {}
+
+    void configure(Model model, const StreamOptions& options) {
+        options_ = options;
+        newModel_ = std::move(model);
+    }
+
+    FrameReport process(const VideoFrame& frame) {
+        const Layout layout(frame);
+        const Moment now = clock_.tick(frame);
+        live_ = frame.live;
+        if (layout != layout_) {
+            layout_ = layout;
+            forgetPoses();
+        }
+        if (pending_.valid() && (!frame.live || pending_.wait_for(0s) == std::future_status::ready)) {
+            accept(pending_.get());
+        }
+        untilAnalysis_ = std::max(untilAnalysis_ - 1, 0);
+        const bool fresh = untilAnalysis_ == 0 && !pending_.valid() && analyse(frame, now);
+        FrameReport report = reportAt(frame.pts);
+        report.fresh = fresh;
+        ++frames_;
+        return report;
+    }
+
+    void restart() {
+        if (pending_.valid()) {
+            accept(pending_.get());
+        }
+        std::ranges::copy(analyser_.endVisits(), std::back_inserter(events_));
+        forgetPoses();
+    }
+
+    FrameReport finish() {
+        restart();
+        return reportAt(clock_.endOfLastFrame());
+    }
+
+private:
+    // Returns whether this very frame has been searched.
+    bool analyse(const VideoFrame& frame, const Moment& now) {
+        if (newModel_) {
+            analyser_.configure(*newModel_, options_);
+            newModel_.reset();
+        }
+        untilAnalysis_ = options_.interval;
+        if (!frame.live) {
+            return accept(analyser_.analyse(frame, now));
+        }
+        // Waiting for half a frame at most leaves the source time to catch up.
+        const auto deadline = std::chrono::steady_clock::now() +
+                              std::min<std::chrono::duration<double>>(kLiveWait, std::chrono::duration<double>(frame.duration / 2));
+        VideoFrame copy = frame;
+        copy.image = imageOf(copyAsGrey(frame.image, liveGrey_));
+        pending_ = worker_.start([this, copy, now] { return analyser_.analyse(copy, now); });
+        return pending_.wait_until(deadline) == std::future_status::ready && accept(pending_.get());
+    }
+
+    bool accept(Findings findings) {
+        std::ranges::copy(findings.events, std::back_inserter(events_));
+        if (findings.layout == layout_) {
+            cats_ = std::move(findings.cats);
+        }
+        return findings.searched;
+    }
+
+    void forgetPoses() {
+        cats_.clear();
+        untilAnalysis_ = 0;
+    }
+
+    FrameReport reportAt(std::optional<double> pts) {
+        return {.frame = frames_,
+                .pts = pts,
+                .fresh = false,
+                .width = layout_.storedWidth(),
+                .height = layout_.storedHeight(),
+                .headAspect = layout_.headAspect(),
+                .cats = cats_,
+                .events = std::exchange(events_, {}),
+                .source = options_.source,
+                .time = live_ ? utcNow() : ""};
+    }
+
+    StreamOptions options_;
+    /// Set until the analyser is free to take the new settings.
+    std::optional<Model> newModel_;
+    Clock clock_;
+    Layout layout_;
+    bool live_ = false;
+    std::uint64_t frames_ = 0;
+    int untilAnalysis_ = 0;
+    std::vector<Cat> cats_;
+    std::vector<Event> events_;
+
+    /// While `pending_` is valid, the worker owns these two.
+    Analyser analyser_;
+    Buffer<std::uint8_t> liveGrey_;
+    std::future<Findings> pending_;
+    /// Last, so that its job ends before the rest goes.
+    Worker<Findings> worker_;
+};
+
+Stream::Stream(Model model, const StreamOptions& options) : state_(std::make_unique<State>(std::move(model), checked(options))) {}
+
+Stream::Stream(Stream&&) noexcept = default;
+Stream& Stream::operator=(Stream&&) noexcept = default;
+Stream::~Stream() = default;
+
+void Stream::configure(Model model, const StreamOptions& options) {
+    state_->configure(std::move(model), checked(options));
+}
+
+FrameReport Stream::process(const VideoFrame& frame) {
+    return state_->process(frame);
+}
+
+void Stream::restart() {
+    state_->restart();
+}
+
+FrameReport Stream::finish() {
+    return state_->finish();
+}
+
+} // namespace fctf

@@ -1,0 +1,160 @@
+#include "tracking/tracker.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "geometry/closeness.h"
+
+namespace fctf {
+namespace {
+
+// A cat enters on one sighting with this score, or once it has reached the threshold for this many seconds.
+constexpr double kSureScore = 0.95;
+constexpr double kEvidenceToEnter = 0.3;
+
+// Seconds without a sighting until a cat is no longer drawn, until a newcomer is dropped, and until a visit ends.
+constexpr double kShownUnseen = 0.35;
+constexpr double kNewcomerPatience = 0.5;
+constexpr double kPatience = 3;
+
+// Fainter sightings may be of the place where the cat was, so they prolong a visit by at most this many seconds.
+constexpr double kFirmShare = 0.25;
+constexpr double kFaintPatience = 10;
+
+struct Pairing {
+    double cost;
+    std::size_t visit;
+    std::size_t sighting;
+};
+
+std::optional<double> costOf(const Track& track, const Cat& sighting, double time) {
+    const Circle expected = track.predicted(time).head;
+    const double unseen = time - track.lastSeen();
+    const double gap = distance(expected.centre, sighting.head.centre);
+    const double ratio = radiusRatio(expected, sighting.head);
+    if (gap > track.reach(time) || ratio > 1.6 + unseen) {
+        return std::nullopt;
+    }
+    return gap / meanRadius(expected, sighting.head) + 2 * (ratio - 1) + std::min(unseen, 1.0) / 4;
+}
+
+} // namespace
+
+bool isFirm(const Cat& sighting, double threshold) {
+    return sighting.score >= kFirmShare * threshold;
+}
+
+std::vector<Cat> Tracker::update(std::span<const Cat> sightings, double threshold, const Moment& now, const LookCloser& lookCloser) {
+    std::vector<Pairing> pairings;
+    for (std::size_t visit = 0; visit < visits_.size(); ++visit) {
+        ++visits_[visit].misses;
+        for (std::size_t sighting = 0; sighting < sightings.size(); ++sighting) {
+            if (const auto cost = costOf(visits_[visit].track, sightings[sighting], now.time)) {
+                // A cat that has entered keeps its id even if a newcomer has appeared nearer to the sighting.
+                pairings.push_back({*cost + (visits_[visit].entered ? 0 : 1), visit, sighting});
+            }
+        }
+    }
+    std::ranges::stable_sort(pairings, {}, &Pairing::cost);
+    std::vector<bool> taken(sightings.size());
+    for (const Pairing& pairing : pairings) {
+        if (!taken[pairing.sighting] && visits_[pairing.visit].misses > 0) {
+            taken[pairing.sighting] = true;
+            see(visits_[pairing.visit], sightings[pairing.sighting], threshold, now);
+        }
+    }
+    for (Visit& visit : visits_) {
+        if (visit.misses > 0 && visit.entered) {
+            if (const std::optional<Cat> sighting = lookCloser(visit.track.predicted(now.time))) {
+                see(visit, *sighting, threshold, now);
+            }
+        }
+    }
+    expire(now.time);
+    for (std::size_t i = 0; i < sightings.size(); ++i) {
+        if (!taken[i] && sightings[i].score >= threshold) {
+            Visit& visit = visits_.emplace_back(Visit{.track = {sightings[i], nextId_, now}, .lastFirm = now.time, .seenInEveryFrame = !lastTime_});
+            nextId_ = nextId_ % std::numeric_limits<int>::max() + 1;
+            if (sightings[i].score >= kSureScore) {
+                enter(visit);
+            }
+        }
+    }
+    lastTime_ = now.time;
+
+    std::vector<Cat> cats;
+    for (const Visit& visit : visits_) {
+        if (visit.shown) {
+            cats.push_back(visit.track.predicted(now.time));
+        }
+    }
+    return cats;
+}
+
+void Tracker::see(Visit& visit, const Cat& sighting, double threshold, const Moment& now) {
+    visit.track.update(sighting, now);
+    visit.misses = 0;
+    visit.shown = true;
+    visit.lastFirm = isFirm(sighting, threshold) ? now.time : visit.lastFirm;
+    if (!visit.entered && sighting.score >= threshold) {
+        visit.evidence += now.time - lastTime_.value_or(now.time);
+        // Timestamps are rounded, and three tenths of a second must count as such.
+        if (sighting.score >= kSureScore || visit.evidence >= kEvidenceToEnter - 1e-3) {
+            enter(visit);
+        }
+    }
+}
+
+void Tracker::enter(Visit& visit) {
+    visit.entered = true;
+    events_.push_back({Event::Type::Enter, visit.track.id()});
+}
+
+void Tracker::expire(double time) {
+    std::vector<Visit> staying;
+    for (Visit& visit : visits_) {
+        const double unseen = time - visit.track.lastSeen();
+        visit.seenInEveryFrame = visit.seenInEveryFrame && visit.misses == 0;
+        visit.shown = visit.shown && (visit.misses == 0 || (visit.entered && unseen <= kShownUnseen));
+        if (unseen <= (visit.entered ? kPatience : kNewcomerPatience) && time - visit.lastFirm <= kFaintPatience) {
+            staying.push_back(visit);
+        } else if (visit.entered) {
+            events_.push_back(visit.track.leaving());
+        }
+    }
+    visits_ = std::move(staying);
+}
+
+std::vector<Cat> Tracker::newcomers(double time) const {
+    std::vector<Cat> cats;
+    for (const Visit& visit : visits_) {
+        if (!visit.entered) {
+            cats.push_back(visit.track.predicted(time));
+        }
+    }
+    return cats;
+}
+
+void Tracker::rescale(double across, double down) {
+    for (Visit& visit : visits_) {
+        visit.track.rescale(across, down);
+        visit.shown = false;
+    }
+}
+
+void Tracker::endAll() {
+    for (Visit& visit : visits_) {
+        // A still picture has no more evidence to give.
+        if (!visit.entered && visit.seenInEveryFrame) {
+            enter(visit);
+        }
+        if (visit.entered) {
+            events_.push_back(visit.track.leaving());
+        }
+    }
+    visits_.clear();
+    lastTime_.reset();
+}
+
+} // namespace fctf
