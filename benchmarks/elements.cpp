@@ -24,15 +24,16 @@ std::vector<Frame> framesOf(const Photos& photos, cv::Size size, const std::stri
 
 void addElement(const std::string& description, const Photos& photos, cv::Size size, const std::string& format) {
     const std::string factory = description.substr(0, description.find(' '));
-    add(cv::format("%s/%dx%d/%s", factory.c_str(), size.width, size.height, format.c_str()), [=, &photos](benchmark::State& state) {
-        const std::vector<Frame> frames = framesOf(photos, size, format);
-        if (gst_registry_check_feature_version(gst_registry_get(), factory.c_str(), 0, 0, 0) == FALSE) {
-            state.SkipWithError("the element is not installed");
-            return;
-        }
-        Harness harness(description);
-        timeEach(state, frames.size(), [&](std::size_t i) { harness.process(frames[i]); });
-    });
+    add(cv::format("%s/%dx%d/%s", factory.c_str(), size.width, size.height, format.c_str()),
+        [=, &photos](benchmark::State& state) {
+            const std::vector<Frame> frames = framesOf(photos, size, format);
+            if (gst_registry_check_feature_version(gst_registry_get(), factory.c_str(), 0, 0, 0) == FALSE) {
+                state.SkipWithError("the element is not installed");
+                return;
+            }
+            Harness harness(description);
+            timeEach(state, frames.size(), [&](std::size_t i) { harness.process(frames[i]); });
+        });
 }
 
 void addOverlay(const Photos& photos) {

@@ -47,17 +47,19 @@ void addStage(const std::string& name, const Photos& photos, void (*run)(Inputs&
     });
 }
 
-void addLibrary(const std::string& variant, const Photos& photos, cv::Size size, int threads, std::int64_t disabledTargets = 0) {
-    add(cv::format("library/%dx%d/%s", size.width, size.height, variant.c_str()), [=, &photos](benchmark::State& state) {
-        Photos frames = resized(photos, size);
-        for (cv::Mat& frame : frames) {
-            cv::cvtColor(frame, frame, cv::COLOR_BGR2GRAY);
-        }
-        hwy::DisableTargets(disabledTargets);
-        Detector detector(Model::builtIn(), {.threads = threads});
-        timeEach(state, frames.size(), [&](std::size_t i) { detect(detector, frames[i]); });
-        hwy::DisableTargets(0);
-    });
+void addLibrary(const std::string& variant, const Photos& photos, cv::Size size, int threads,
+                std::int64_t disabledTargets = 0) {
+    add(cv::format("library/%dx%d/%s", size.width, size.height, variant.c_str()),
+        [=, &photos](benchmark::State& state) {
+            Photos frames = resized(photos, size);
+            for (cv::Mat& frame : frames) {
+                cv::cvtColor(frame, frame, cv::COLOR_BGR2GRAY);
+            }
+            hwy::DisableTargets(disabledTargets);
+            Detector detector(Model::builtIn(), {.threads = threads});
+            timeEach(state, frames.size(), [&](std::size_t i) { detect(detector, frames[i]); });
+            hwy::DisableTargets(0);
+        });
 }
 
 } // namespace
@@ -71,7 +73,8 @@ void addStages(const Photos& photos) {
             tile.computeChannels(in.pyramid, channels);
         }
     });
-    addStage("channels-and-heads", photos, [](Inputs& in, const Hierarchy& model) { findHeads(model.head, in.pyramid, in.tiles); });
+    addStage("channels-and-heads", photos,
+             [](Inputs& in, const Hierarchy& model) { findHeads(model.head, in.pyramid, in.tiles); });
     addStage("bellies", photos, [](Inputs& in, const Hierarchy& model) {
         for (const Circle& head : in.likelyHeads) {
             benchmark::DoNotOptimize(model.belly.find(in.pyramid, head));

@@ -27,11 +27,9 @@ toy_model = custom_target(
     build_by_default: true,
 )
 
-test_env = plugin_env + {'G_DEBUG': 'fatal-warnings'}
-
 suites = {
-    'unit': ['boosting', 'dataset', 'detector', 'features', 'format', 'hierarchy', 'kernels', 'output', 'training'],
-    'plugin': ['detect', 'log', 'overlay'],
+    'unit': ['boosting', 'dataset', 'detector', 'features', 'format', 'hierarchy', 'kernels', 'output', 'stream', 'tracker', 'training'],
+    'plugin': ['detect', 'live', 'log', 'metas', 'overlay', 'streams'],
 }
 foreach suite, names : suites
     sources = []
@@ -39,8 +37,8 @@ foreach suite, names : suites
         sources += suite / name + '_test.cpp'
     endforeach
     # The tests' own code is quicker to compile than to optimise.
-    tests = executable(suite + '-tests', sources, dependencies: [support_dep, gtest_deps], override_options: ['optimization=1'])
-    test(suite, tests, env: test_env, depends: [plugin, toy_model], protocol: 'gtest', timeout: 600)
+    tests = executable(suite + '-tests', sources, cpp_args: analytics_args, dependencies: [support_dep, gtest_deps, analytics_dep], override_options: ['optimization=1'])
+    test(suite, tests, env: plugin_env + {'G_DEBUG': 'fatal-warnings'}, depends: [plugin, toy_model], protocol: 'gtest', timeout: 600)
 endforeach
 
 foreach header : public_headers
@@ -51,18 +49,22 @@ endforeach
 
 paste_command = executable('paste-scenes', 'support/paste_scenes.cpp', dependencies: training_dep)
 
-foreach name : ['command', 'accuracy']
+# Debian's PyGObject is for Debian's Python.
+python = find_program('/usr/bin/python3', 'python3')
+foreach name : ['accuracy', 'bindings', 'command', 'examples']
     test(
         name,
-        find_program('python3'),
-        args: ['-B', '-m', 'unittest', '-v', 'test_' + name],
+        python,
+        args: ['-m', 'unittest', '-v', 'test_' + name],
         workdir: meson.current_source_dir() / 'command',
-        env: test_env + {
+        env: plugin_env + {
             'FCTF_COMMAND': fctf_command.full_path(),
             'FCTF_PASTE': paste_command.full_path(),
             'FCTF_PLUGIN': plugin.full_path(),
+            'FCTF_TOY_MODEL': toy_model.full_path(),
+            'PYTHONDONTWRITEBYTECODE': '1',
         },
-        depends: [fctf_command, paste_command, plugin],
+        depends: [fctf_command, paste_command, plugin, toy_model],
         timeout: 600,
     )
 endforeach

@@ -32,8 +32,8 @@ GstBaseTransformClass* parentClass() {
 }
 
 void post(void* element, GstMessageType type, GstResourceError code, const std::string& text) {
-    gst_element_message_full(GST_ELEMENT(element), type, GST_RESOURCE_ERROR, code, g_utf8_make_valid(text.c_str(), -1), nullptr,
-                             __FILE__, descriptionOf(element).name, __LINE__);
+    gst_element_message_full(GST_ELEMENT(element), type, GST_RESOURCE_ERROR, code, g_utf8_make_valid(text.c_str(), -1),
+                             nullptr, __FILE__, descriptionOf(element).name, __LINE__);
 }
 
 // No exception may cross a C callback.
@@ -54,7 +54,8 @@ void setProperty(GObject* object, guint id, const GValue* value, GParamSpec* spe
     const bool started = GST_STATE(object) > GST_STATE_READY;
     GST_OBJECT_UNLOCK(object);
     if (started && (spec->flags & int{GST_PARAM_MUTABLE_PLAYING}) == 0) {
-        post(object, GST_MESSAGE_WARNING, GST_RESOURCE_ERROR_SETTINGS, std::string(spec->name) + " cannot change while the element runs");
+        post(object, GST_MESSAGE_WARNING, GST_RESOURCE_ERROR_SETTINGS,
+             std::string(spec->name) + " cannot change while the element runs");
         return;
     }
     stateOf(object).properties.set(id - 1, value);
@@ -121,7 +122,9 @@ void initClass(gpointer memory, gpointer data) {
 
     auto* object = G_OBJECT_CLASS(memory);
     object->set_property = setProperty;
-    object->get_property = [](GObject* self, guint id, GValue* value, GParamSpec*) { stateOf(self).properties.get(id - 1, value); };
+    object->get_property = [](GObject* self, guint id, GValue* value, GParamSpec*) {
+        stateOf(self).properties.get(id - 1, value);
+    };
     object->finalize = [](GObject* self) {
         delete &stateOf(self);
         G_OBJECT_CLASS(parentClass())->finalize(self);
@@ -149,7 +152,8 @@ void initClass(gpointer memory, gpointer data) {
 }
 
 void initInstance(GTypeInstance* instance, gpointer memory) {
-    reinterpret_cast<Instance*>(instance)->state = new State{Properties(static_cast<Class*>(memory)->description->properties)};
+    reinterpret_cast<Instance*>(instance)->state =
+        new State{Properties(static_cast<Class*>(memory)->description->properties)};
 }
 
 } // namespace

@@ -19,8 +19,9 @@ namespace {
 }
 
 int openLog(const std::string& path, bool append) {
-    const int descriptor = path == "-" ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
-                                       : open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (append ? 0 : O_TRUNC), 0666);
+    const int descriptor =
+        path == "-" ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
+                    : open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (append ? 0 : O_TRUNC), 0666);
     if (descriptor < 0) {
         fail(path, GST_RESOURCE_ERROR_OPEN_WRITE, errno);
     }

@@ -10,8 +10,10 @@
 
 namespace fctf::gst {
 
-inline constexpr auto kSetBeforeStart = static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | int{GST_PARAM_MUTABLE_READY});
-inline constexpr auto kSetAnyTime = static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | int{GST_PARAM_MUTABLE_PLAYING});
+inline constexpr auto kSetBeforeStart =
+    static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | int{GST_PARAM_MUTABLE_READY});
+inline constexpr auto kSetAnyTime =
+    static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | int{GST_PARAM_MUTABLE_PLAYING});
 
 /// The values of an element's properties. Any thread may use them.
 class Properties {

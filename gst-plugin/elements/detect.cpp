@@ -30,7 +30,8 @@ Stream streamFor(Properties& properties) try {
 
 class Detect : public Element {
 public:
-    Detect(GstBaseTransform* base, Properties& properties) : Element(base, properties), stream_(streamFor(properties)) {}
+    Detect(GstBaseTransform* base, Properties& properties)
+        : Element(base, properties), stream_(streamFor(properties)) {}
 
     void setCaps(GstCaps* caps) override { info_ = videoInfoOf(caps); }
     void onAllocation(GstQuery* query) override { refuseCropMeta(query); }
@@ -77,7 +78,8 @@ private:
                          .interlaced = mapped.interlaced(),
                          .live = isLive()};
         if (base_->segment.format == GST_FORMAT_TIME) {
-            const GstClockTime time = gst_segment_to_stream_time(&base_->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+            const GstClockTime time =
+                gst_segment_to_stream_time(&base_->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
             frame.pts = GST_CLOCK_TIME_IS_VALID(time) ? std::optional(seconds(time)) : std::nullopt;
         }
         if (GST_BUFFER_DURATION_IS_VALID(buffer) && GST_BUFFER_DURATION(buffer) > 0) {
@@ -110,7 +112,8 @@ private:
 
     void post(const FrameReport& report, GstClockTime timestamp, GstClockTime duration) {
         if ((!report.cats.empty() || !report.events.empty()) && properties_.flag("post-messages")) {
-            gst_element_post_message(GST_ELEMENT(base_), messageOf(GST_ELEMENT(base_), report, base_->segment, timestamp, duration));
+            gst_element_post_message(GST_ELEMENT(base_),
+                                     messageOf(GST_ELEMENT(base_), report, base_->segment, timestamp, duration));
         }
     }
 

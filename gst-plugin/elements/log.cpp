@@ -19,8 +19,10 @@ namespace {
 enum Mode : int { Frames, Cats, Events };
 
 GType modeType() {
-    static constexpr std::array<GEnumValue, 4> kValues{
-        {{Frames, "Every frame", "frames"}, {Cats, "Frames with cats or events", "cats"}, {Events, "Frames with events", "events"}, {}}};
+    static constexpr std::array<GEnumValue, 4> kValues{{{Frames, "Every frame", "frames"},
+                                                        {Cats, "Frames with cats or events", "cats"},
+                                                        {Events, "Frames with events", "events"},
+                                                        {}}};
     return g_enum_register_static("GstFctfLogMode", kValues.data());
 }
 
@@ -66,9 +68,11 @@ const ElementClass& logClass() {
         .description = "Writes what fctfdetect found as JSON Lines",
         .sinkCaps = "ANY",
         .sourceCaps = "ANY",
-        .properties = {g_param_spec_string("location", "Location", "The file to write; - for standard output", "-", kSetBeforeStart),
+        .properties = {g_param_spec_string("location", "Location", "The file to write; - for standard output", "-",
+                                           kSetBeforeStart),
                        g_param_spec_enum("mode", "Mode", "Which frames get a line", modeType(), Frames, kSetAnyTime),
-                       g_param_spec_boolean("append", "Append", "Add to the file in place of emptying it", FALSE, kSetBeforeStart)},
+                       g_param_spec_boolean("append", "Append", "Add to the file in place of emptying it", FALSE,
+                                            kSetBeforeStart)},
         .onlyWatches = true,
         .start = startElement<Log>,
     };

@@ -82,9 +82,12 @@ const ElementClass& overlayClass() {
         .description = "Draws the head circles and belly dots that fctfdetect found",
         .sinkCaps = supportedCaps(),
         .sourceCaps = supportedCaps() + "; " + withCompositionFeature(supportedCaps()),
-        .properties = {g_param_spec_uint("color", "Colour", "As 0xRRGGBB or 0xAARRGGBB; 0 for a colour a cat", 0, G_MAXUINT32, 0, kSetAnyTime),
-                       g_param_spec_double("line-width", "Line width", "In pixels; 0 to follow the frame's size", 0, 256, 0, kSetAnyTime),
-                       g_param_spec_boolean("draw-labels", "Draw labels", "Write each cat's id and score", TRUE, kSetAnyTime)},
+        .properties = {g_param_spec_uint("color", "Colour", "As 0xRRGGBB or 0xAARRGGBB; 0 for a colour a cat", 0,
+                                         G_MAXUINT32, 0, kSetAnyTime),
+                       g_param_spec_double("line-width", "Line width", "In pixels; 0 to follow the frame's size", 0,
+                                           256, 0, kSetAnyTime),
+                       g_param_spec_boolean("draw-labels", "Draw labels", "Write each cat's id and score", TRUE,
+                                            kSetAnyTime)},
         .start = startElement<Overlay>,
     };
     return *kClass;

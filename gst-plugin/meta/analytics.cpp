@@ -23,14 +23,17 @@ void AnalyticsWriter::attach(GstBuffer* buffer, const FrameReport& report) {
         const auto& [centre, down] = cat.head;
         const double across = down * report.headAspect;
         GstAnalyticsODMtd detection;
-        gst_analytics_relation_meta_add_od_mtd(relations, g_quark_from_static_string("cat"), whole(centre.x - across), whole(centre.y - down),
-                                               whole(2 * across), whole(2 * down), static_cast<gfloat>(cat.score), &detection);
+        gst_analytics_relation_meta_add_od_mtd(relations, g_quark_from_static_string("cat"), whole(centre.x - across),
+                                               whole(centre.y - down), whole(2 * across), whole(2 * down),
+                                               static_cast<gfloat>(cat.score), &detection);
         if (cat.id > 0) {
             const GstClockTime now = GST_BUFFER_PTS(buffer);
             GstAnalyticsTrackingMtd track;
-            gst_analytics_relation_meta_add_tracking_mtd(relations, cat.id, firstSeen_.try_emplace(cat.id, now).first->second, &track);
+            gst_analytics_relation_meta_add_tracking_mtd(relations, cat.id,
+                                                         firstSeen_.try_emplace(cat.id, now).first->second, &track);
             gst_analytics_tracking_mtd_update_last_seen(&track, now);
-            gst_analytics_relation_meta_set_relation(relations, GST_ANALYTICS_REL_TYPE_RELATE_TO, detection.id, track.id);
+            gst_analytics_relation_meta_set_relation(relations, GST_ANALYTICS_REL_TYPE_RELATE_TO, detection.id,
+                                                     track.id);
         }
     }
 }

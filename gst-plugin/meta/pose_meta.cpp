@@ -33,7 +33,8 @@ void apply(const Move& move, const GstVideoInfo& target, FrameReport& report) {
 }
 
 void rescale(FrameReport& report, const GstVideoInfo& from, const GstVideoInfo& to) {
-    apply({static_cast<double>(to.width) / from.width, 0, 0, static_cast<double>(to.height) / from.height, {}}, to, report);
+    apply({static_cast<double>(to.width) / from.width, 0, 0, static_cast<double>(to.height) / from.height, {}}, to,
+          report);
 }
 
 #if GST_CHECK_VERSION(1, 28, 0)
@@ -74,7 +75,8 @@ gboolean transform(GstBuffer* target, GstCustomMeta* meta, GstBuffer* /*source*/
 
 void registerPoseMeta() {
     // With these tags an element that moves pixels drops the meta, unless it can move the poses too.
-    std::array<const gchar*, 4> tags{GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR, GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr};
+    std::array<const gchar*, 4> tags{GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
+                                     GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr};
     gst_meta_register_custom(kPoseMetaName, tags.data(), transform, nullptr, nullptr);
 }
 

@@ -12,7 +12,8 @@ namespace {
 int firstFreeId(GstBuffer* buffer) {
     int id = 0;
     gpointer state = nullptr;
-    while (GstMeta* meta = gst_buffer_iterate_meta_filtered(buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
+    while (GstMeta* meta =
+               gst_buffer_iterate_meta_filtered(buffer, &state, GST_VIDEO_REGION_OF_INTEREST_META_API_TYPE)) {
         id = std::max(id, reinterpret_cast<GstVideoRegionOfInterestMeta*>(meta)->id + 1);
     }
     return id;
@@ -30,7 +31,8 @@ void attachRegions(GstBuffer* buffer, const FrameReport& report) {
             buffer, "cat", column(box.left), row(box.top), column(std::ceil(box.right)) - column(box.left),
             row(std::ceil(box.bottom)) - row(box.top));
         region->id = id++;
-        gst_video_region_of_interest_meta_add_param(region, gst_structure_new("detection", "confidence", G_TYPE_DOUBLE, cat.score, nullptr));
+        gst_video_region_of_interest_meta_add_param(
+            region, gst_structure_new("detection", "confidence", G_TYPE_DOUBLE, cat.score, nullptr));
     }
 }
 

@@ -27,7 +27,8 @@ std::vector<const GstStructure*> listIn(const GstStructure* structure, const cha
 }
 
 // A field that another program left out reads as 0.
-template <typename T> T fieldOf(const GstStructure* structure, const char* field, gboolean (*get)(const GstStructure*, const gchar*, T*)) {
+template <typename T>
+T fieldOf(const GstStructure* structure, const char* field, gboolean (*get)(const GstStructure*, const gchar*, T*)) {
     T value{};
     get(structure, field, &value);
     return value;
@@ -38,7 +39,8 @@ double numberIn(const GstStructure* structure, const char* field) {
 }
 
 std::optional<double> numberIfKnown(const GstStructure* structure, const char* field) {
-    return gst_structure_has_field(structure, field) != FALSE ? std::optional(numberIn(structure, field)) : std::nullopt;
+    return gst_structure_has_field(structure, field) != FALSE ? std::optional(numberIn(structure, field))
+                                                              : std::nullopt;
 }
 
 std::string textIn(const GstStructure* structure, const char* field) {
@@ -86,7 +88,8 @@ Cat catIn(const GstStructure* structure) {
 
 GstStructure* structureOfEvent(const Event& event) {
     const bool leaves = event.type == Event::Type::Leave;
-    GstStructure* structure = gst_structure_new("event", "type", G_TYPE_STRING, leaves ? "leave" : "enter", "id", G_TYPE_INT, event.id, nullptr);
+    GstStructure* structure = gst_structure_new("event", "type", G_TYPE_STRING, leaves ? "leave" : "enter", "id",
+                                                G_TYPE_INT, event.id, nullptr);
     setIfKnown(structure, "duration", leaves ? std::optional(event.duration) : std::nullopt);
     setIfKnown(structure, "best-pts", event.bestPts);
     return structure;
@@ -94,7 +97,8 @@ GstStructure* structureOfEvent(const Event& event) {
 
 Event eventIn(const GstStructure* structure) {
     return {textIn(structure, "type") == "leave" ? Event::Type::Leave : Event::Type::Enter,
-            fieldOf(structure, "id", gst_structure_get_int), numberIn(structure, "duration"), numberIfKnown(structure, "best-pts")};
+            fieldOf(structure, "id", gst_structure_get_int), numberIn(structure, "duration"),
+            numberIfKnown(structure, "best-pts")};
 }
 
 } // namespace

@@ -20,8 +20,8 @@ Box parseRegion(const std::string& text) {
     double height = 0;
     std::string commas(3, ' ');
     std::string rest;
-    if (!(stream >> x >> commas[0] >> y >> commas[1] >> width >> commas[2] >> height) || commas != ",,," || stream >> rest ||
-        width < 1 || height < 1) {
+    if (!(stream >> x >> commas[0] >> y >> commas[1] >> width >> commas[2] >> height) || commas != ",,," ||
+        stream >> rest || width < 1 || height < 1) {
         throw Error("region is \"" + text + "\"; give x,y,width,height in pixels, such as 100,50,320,240");
     }
     return {x, y, x + width, y + height};
@@ -33,17 +33,31 @@ std::vector<GParamSpec*> detectProperties() {
     const StreamOptions usual;
     return {
         g_param_spec_string("model", "Model", "A model file; unset for the built-in cat model", nullptr, kSetAnyTime),
-        g_param_spec_double("threshold", "Threshold", "The lowest probability at which a new cat is reported", 0, 1, usual.search.threshold, kSetAnyTime),
-        g_param_spec_double("min-radius", "Smallest head", "In pixels, at least 4; 0 for 1/30 of the shorter side, kept from 12 to 24", 0, kMaxImageSide, 0, kSetAnyTime),
-        g_param_spec_double("max-radius", "Largest head", "In pixels; 0 for a head that fills the frame", 0, kMaxImageSide, 0, kSetAnyTime),
-        g_param_spec_int("threads", "Threads", "The most threads to search with; 0 for every core", 0, G_MAXINT, 0, kSetAnyTime),
-        g_param_spec_int("interval", "Interval", "Analyse one frame in this many, and carry the poses over the rest", 1, G_MAXINT, usual.interval, kSetAnyTime),
-        g_param_spec_boolean("track", "Track", "Follow cats, with ids, smoothed poses, and enter and leave events", static_cast<gboolean>(usual.track), kSetAnyTime),
-        g_param_spec_boolean("motion-gate", "Motion gate", "Search only what has changed, and everything now and then", static_cast<gboolean>(usual.motionGate), kSetAnyTime),
-        g_param_spec_string("region", "Region", "Where heads may be, as x,y,width,height in pixels", nullptr, kSetAnyTime),
-        g_param_spec_string("mask", "Mask", "A PNG or PGM file, stretched over the frame; heads on its black parts are left out", nullptr, kSetAnyTime),
-        g_param_spec_enum("orientation", "Orientation", "The turn that makes the picture upright; auto follows the stream's tag", GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_AUTO, kSetAnyTime),
-        g_param_spec_boolean("post-messages", "Post messages", "Post a message named fctf for each frame with cats or events", TRUE, kSetAnyTime),
+        g_param_spec_double("threshold", "Threshold", "The lowest probability at which a new cat is reported", 0, 1,
+                            usual.search.threshold, kSetAnyTime),
+        g_param_spec_double("min-radius", "Smallest head",
+                            "In pixels, at least 4; 0 for 1/30 of the shorter side, kept from 12 to 24", 0,
+                            kMaxImageSide, 0, kSetAnyTime),
+        g_param_spec_double("max-radius", "Largest head", "In pixels; 0 for a head that fills the frame", 0,
+                            kMaxImageSide, 0, kSetAnyTime),
+        g_param_spec_int("threads", "Threads", "The most threads to search with; 0 for every core", 0, G_MAXINT, 0,
+                         kSetAnyTime),
+        g_param_spec_int("interval", "Interval", "Analyse one frame in this many, and carry the poses over the rest", 1,
+                         G_MAXINT, usual.interval, kSetAnyTime),
+        g_param_spec_boolean("track", "Track", "Follow cats, with ids, smoothed poses, and enter and leave events",
+                             static_cast<gboolean>(usual.track), kSetAnyTime),
+        g_param_spec_boolean("motion-gate", "Motion gate", "Search only what has changed, and everything now and then",
+                             static_cast<gboolean>(usual.motionGate), kSetAnyTime),
+        g_param_spec_string("region", "Region", "Where heads may be, as x,y,width,height in pixels", nullptr,
+                            kSetAnyTime),
+        g_param_spec_string("mask", "Mask",
+                            "A PNG or PGM file, stretched over the frame; heads on its black parts are left out",
+                            nullptr, kSetAnyTime),
+        g_param_spec_enum("orientation", "Orientation",
+                          "The turn that makes the picture upright; auto follows the stream's tag",
+                          GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_AUTO, kSetAnyTime),
+        g_param_spec_boolean("post-messages", "Post messages",
+                             "Post a message named fctf for each frame with cats or events", TRUE, kSetAnyTime),
         g_param_spec_string("source", "Source", "A name for this stream in its reports", nullptr, kSetAnyTime),
     };
 }

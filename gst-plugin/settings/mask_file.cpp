@@ -43,7 +43,9 @@ Mask decode(std::FILE* stream, std::uintmax_t fileSize) {
     std::vector<std::uint16_t> levels(count);
     for (std::int64_t i = 0; i < count; ++i) {
         const stbi_us* pixel = pixels.get() + i * channels;
-        levels[i] = hasAlpha && pixel[channels - 1] < 0x8000 ? 0xffff : *std::max_element(pixel, pixel + channels - (hasAlpha ? 1 : 0));
+        levels[i] = hasAlpha && pixel[channels - 1] < 0x8000
+                        ? 0xffff
+                        : *std::max_element(pixel, pixel + channels - (hasAlpha ? 1 : 0));
     }
     const int brightest = std::ranges::max(levels);
     if (brightest == 0) {

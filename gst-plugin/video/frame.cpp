@@ -14,7 +14,8 @@ GstVideoRectangle visiblePart(const GstVideoFrame& frame) {
     if (crop == nullptr || crop->x >= width || crop->y >= height) {
         return {0, 0, frame.info.width, frame.info.height};
     }
-    return {static_cast<int>(crop->x), static_cast<int>(crop->y), static_cast<int>(std::min(crop->width, width - crop->x)),
+    return {static_cast<int>(crop->x), static_cast<int>(crop->y),
+            static_cast<int>(std::min(crop->width, width - crop->x)),
             static_cast<int>(std::min(crop->height, height - crop->y))};
 }
 
@@ -37,7 +38,8 @@ std::string supportedCaps() {
            "P010_10LE, P010_10BE, P012_LE, P012_BE, P016_LE, P016_BE, "
            "I420_10LE, I420_10BE, I420_12LE, I420_12BE, I422_10LE, I422_10BE, I422_12LE, I422_12BE, "
            "Y444_10LE, Y444_10BE, Y444_12LE, Y444_12BE, Y444_16LE, Y444_16BE, "
-           "A420_10LE, A422_10LE, A444_10LE, AYUV64, GBR_10LE, GBR_10BE, GBR_12LE, GBR_12BE, ARGB64, RGBA64_LE, RGBA64_BE, "
+           "A420_10LE, A422_10LE, A444_10LE, AYUV64, GBR_10LE, GBR_10BE, GBR_12LE, GBR_12BE, ARGB64, RGBA64_LE, "
+           "RGBA64_BE, "
            "GRAY8, GRAY16_LE, GRAY16_BE }, width = " +
            side + ", height = " + side + ", framerate = " GST_VIDEO_FPS_RANGE;
 }
@@ -58,7 +60,8 @@ void refuseCropMeta(GstQuery* allocation) {
 }
 
 MappedFrame::MappedFrame(const GstVideoInfo& info, GstBuffer* buffer, GstMapFlags access) {
-    if (gst_video_frame_map(&frame_, &info, buffer, static_cast<GstMapFlags>(access | int{GST_VIDEO_FRAME_MAP_FLAG_NO_REF})) == FALSE) {
+    if (gst_video_frame_map(&frame_, &info, buffer,
+                            static_cast<GstMapFlags>(access | int{GST_VIDEO_FRAME_MAP_FLAG_NO_REF})) == FALSE) {
         throw Failure(GST_RESOURCE_ERROR_READ, "a buffer does not hold the frame that the caps describe");
     }
 }

@@ -50,7 +50,8 @@ void placeDrawings(std::vector<Job>& jobs, const fs::path& folder) {
         }
         job.drawing = wanted;
         for (int copy = 2; !taken.insert(job.drawing).second; ++copy) {
-            job.drawing.replace_filename(wanted.stem().string() + "-" + std::to_string(copy) + wanted.extension().string());
+            job.drawing.replace_filename(wanted.stem().string() + "-" + std::to_string(copy) +
+                                         wanted.extension().string());
         }
         if (pictures.contains(fs::weakly_canonical(job.drawing))) {
             throw Error(job.drawing.string() + ": --draw would overwrite this picture; choose another folder");
@@ -76,8 +77,8 @@ int detect(const DetectArguments& arguments) {
     } else {
         placeDrawings(jobs, arguments.drawFolder);
     }
-    const bool allDone =
-        searchPictures(jobs, arguments.search, [](std::size_t, const PictureReport& report) { printLine(toJson(report)); });
+    const bool allDone = searchPictures(jobs, arguments.search,
+                                        [](std::size_t, const PictureReport& report) { printLine(toJson(report)); });
     return allListed && allDone ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 

@@ -17,7 +17,8 @@ double rounded(double value) {
 
 std::vector<std::pair<std::string, double>> errorsOf(const Evaluation& result) {
     std::vector<std::pair<std::string, double>> errors;
-    for (const auto& [part, error] : {std::pair{"head", result.headError}, {"belly", result.bellyError}, {"far_belly", result.farBellyError}}) {
+    for (const auto& [part, error] :
+         {std::pair{"head", result.headError}, {"belly", result.bellyError}, {"far_belly", result.farBellyError}}) {
         if (error) {
             errors.emplace_back(part, *error);
         }
@@ -48,7 +49,8 @@ void printTable(const Evaluation& result, const std::string& criterion) {
     }
     printLine(rates);
     printLine(recalls);
-    printLine(cv::format("all alarms: %.1f%% of cats, %.3f false alarms a picture", 100 * result.recall, result.falseAlarms));
+    printLine(
+        cv::format("all alarms: %.1f%% of cats, %.3f false alarms a picture", 100 * result.recall, result.falseAlarms));
     for (const auto& [part, error] : errorsOf(result)) {
         printLine(cv::format("median %s error: %.3f head radii", part.c_str(), error));
     }
@@ -65,7 +67,8 @@ int eval(const EvalArguments& arguments) {
         scored.push_back({pictures[job].cats, report.cats});
     });
     if (!allDone) {
-        printError(cv::format("the figures leave out %zu of %zu pictures", pictures.size() - scored.size(), pictures.size()));
+        printError(
+            cv::format("the figures leave out %zu of %zu pictures", pictures.size() - scored.size(), pictures.size()));
     }
     const std::map<std::string, Criterion> criteria{
         {"pose", Criterion::Pose}, {"pose-loose", Criterion::PoseLoose}, {"head", Criterion::Head}};

@@ -17,7 +17,9 @@ void addThreads(CLI::App& command, int& threads) {
 }
 
 void addLabels(CLI::App& command, std::filesystem::path& labels) {
-    command.add_option("labels", labels, "A CSV file with the columns image, head_x, head_y, head_radius, belly_x, belly_y")
+    command
+        .add_option("labels", labels,
+                    "A CSV file with the columns image, head_x, head_y, head_radius, belly_x, belly_y")
         ->required()
         ->type_name("LABELS.csv");
 }
@@ -31,15 +33,20 @@ void addSearch(CLI::App& command, SearchArguments& search) {
         .add_option("--min-radius", search.options.minRadius,
                     "The smallest head radius (default: 1/30 of the shorter side, kept from 12 to 24)")
         ->type_name("PIXELS");
-    command.add_option("--max-radius", search.options.maxRadius, "The largest head radius (default: a head that fills the picture)")
+    command
+        .add_option("--max-radius", search.options.maxRadius,
+                    "The largest head radius (default: a head that fills the picture)")
         ->type_name("PIXELS");
     addThreads(command, search.options.threads);
 }
 
 CLI::App* addDetect(CLI::App& app, DetectArguments& arguments) {
     CLI::App* command = app.add_subcommand("detect", "Find the cats in pictures; one line of JSON a picture");
-    command->add_option("paths", arguments.paths, "Pictures, and folders to search for them")->required()->type_name("PATH");
-    command->add_option("--draw", arguments.drawFolder, "Write each picture, with its cats drawn, into this folder")->type_name("DIR");
+    command->add_option("paths", arguments.paths, "Pictures, and folders to search for them")
+        ->required()
+        ->type_name("PATH");
+    command->add_option("--draw", arguments.drawFolder, "Write each picture, with its cats drawn, into this folder")
+        ->type_name("DIR");
     addSearch(*command, arguments.search);
     return command;
 }
@@ -51,8 +58,11 @@ CLI::App* addTrain(CLI::App& app, TrainArguments& arguments) {
     command->add_option("--recipe", arguments.recipe, "default, quick, or a TOML file of changes to default")
         ->capture_default_str()
         ->type_name("NAME_OR_FILE");
-    command->add_option("--seed", arguments.seed, "The same seed gives the same model")->capture_default_str()->type_name("N");
-    command->add_option("--keep-head", arguments.keepHead, "Take the head level from this model, and train only the rest")
+    command->add_option("--seed", arguments.seed, "The same seed gives the same model")
+        ->capture_default_str()
+        ->type_name("N");
+    command
+        ->add_option("--keep-head", arguments.keepHead, "Take the head level from this model, and train only the rest")
         ->type_name("MODEL");
     addThreads(*command, arguments.threads);
     return command;

@@ -16,7 +16,8 @@ void checkOutput(const TrainArguments& arguments, std::span<const LabelledPictur
         std::error_code missing;
         return std::filesystem::equivalent(input, arguments.output, missing);
     };
-    if (isOutput(arguments.labels) || isOutput(arguments.recipe) || std::ranges::any_of(pictures, isOutput, &LabelledPicture::file)) {
+    if (isOutput(arguments.labels) || isOutput(arguments.recipe) ||
+        std::ranges::any_of(pictures, isOutput, &LabelledPicture::file)) {
         throw Error(arguments.output.string() + ": the model would overwrite this input; choose another name");
     }
     checkWritable(arguments.output);
@@ -38,7 +39,8 @@ int train(const TrainArguments& arguments) {
     const ModelData model = arenaOf(arguments.threads).execute([&] {
         const std::vector<Scene> scenes = loadScenes(pictures);
         try {
-            return fctf::train(scenes, recipe, arguments.seed, keptHead, [&](const std::string& line) { log.print(line); });
+            return fctf::train(scenes, recipe, arguments.seed, keptHead,
+                               [&](const std::string& line) { log.print(line); });
         } catch (const Error& error) {
             throw Error(arguments.labels.string() + ": " + error.what());
         }

@@ -57,3 +57,10 @@ class Video(InFolder):
             return any(math.dist((x, y), (head["x"], head["y"])) < radius / 2 and 2 / 3 < head["radius"] / radius < 1.5
                        for head in (cat["head"] for cat in lines[int(row["frame"])]["cats"]))
         self.assertGreaterEqual(statistics.mean(map(found, heads)), 0.97)
+
+    def test_each_cat_enters_once_and_nothing_else_does(self):
+        for clip, visits in (("room-approach", 1), ("feeder-cam", 1), ("people-room", 0), ("dog-meadow", 0)):
+            lines = json_lines(launch(f"filesrc location={DATA}/videos/{clip}.mp4 ! decodebin ! fctfdetect ! "
+                                      "fctflog mode=events ! fakesink").stdout)
+            self.assertEqual([event["type"] for line in lines for event in line["events"]],
+                             ["enter", "leave"] * visits, clip)

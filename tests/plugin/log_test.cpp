@@ -50,6 +50,31 @@ TEST_F(Log, CanAppendAndSkipFramesWithoutCats) {
     EXPECT_THAT(linesOf(file_), ElementsAre(7, withCat));
 }
 
+TEST_F(Log, EventsModeHasTheLeaveAtTheEndOfTheStream) {
+    Harness harness = logging("mode=events");
+    for (const Frame* frame : {&empty_, &cat_, &cat_, &cat_}) {
+        harness.process(*frame);
+    }
+    harness.send(gst_event_new_eos());
+    const std::vector<nlohmann::json> lines = linesOf(file_);
+    ASSERT_EQ(lines.size(), 2U);
+    EXPECT_EQ(lines[0]["events"].dump(), R"([{"id":1,"type":"enter"}])");
+    EXPECT_EQ(lines[1], nlohmann::json::parse(R"({"frame":4,"pts":0.4,"fresh":false,"width":320,"height":240,"cats":[],
+        "events":[{"type":"leave","id":1,"duration":0.2,"best_pts":0.1}]})"));
+}
+
+TEST_F(Log, SurvivesRotationByRenamingOrTruncating) {
+    Harness harness = logging();
+    const nlohmann::json first = harness.process(empty_).json();
+    std::filesystem::rename(file_, folder_ / "cats.jsonl.1");
+    const nlohmann::json second = harness.process(empty_).json();
+    EXPECT_THAT(linesOf(folder_ / "cats.jsonl.1"), ElementsAre(first));
+    EXPECT_THAT(linesOf(file_), ElementsAre(second));
+    std::filesystem::resize_file(file_, 0);
+    const nlohmann::json third = harness.process(empty_).json();
+    EXPECT_THAT(linesOf(file_), ElementsAre(third));
+}
+
 TEST_F(Log, AFullDiskIsAnError) {
     Harness harness("toydetect ! fctflog location=/dev/full");
     EXPECT_EQ(harness.push(cat_), GST_FLOW_ERROR);

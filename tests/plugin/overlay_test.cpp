@@ -1,3 +1,5 @@
+#include <opencv2/imgproc.hpp>
+
 #include "support/checks.h"
 #include "support/harness.h"
 #include "support/pictures.h"
@@ -17,7 +19,8 @@ TEST(Overlay, DrawsTheColourAskedInEveryFormat) {
         SCOPED_TRACE(format);
         const Frame input = Frame::of(picture, format);
         const cv::Mat before = input.bgr();
-        const Frame output = Harness("toydetect ! fctfoverlay color=0xfff028c8 line-width=14").process(input);
+        const Frame output =
+            Harness("toydetect ! fctfoverlay color=0xfff028c8 line-width=14 draw-labels=false").process(input);
         const Cat cat = output.cats().at(0);
         const cv::Mat after = output.bgr();
         const cv::Vec3d wanted = colourAt(Frame::of(paint, format).bgr(), 50, 50);
@@ -34,6 +37,68 @@ TEST(Overlay, LeavesFramesWithoutCatsUnmapped) {
         const Frame output = Harness(chain).process(input);
         EXPECT_EQ(gst_buffer_peek_memory(output.buffer.get(), 0), gst_buffer_peek_memory(input.buffer.get(), 0));
     }
+}
+
+cv::Mat changesBy(const std::string& overlay, const cv::Mat& picture) {
+    cv::Mat changes;
+    cv::absdiff(Harness("toydetect ! " + overlay).process(Frame::of(picture, "BGR")).bgr(), picture, changes);
+    cv::cvtColor(changes, changes, cv::COLOR_BGR2GRAY);
+    return changes;
+}
+
+TEST(Overlay, GivesEachCatAColourAndALabel) {
+    const cv::Mat picture = toyFrame({480, 240}, {{{100, 90}, 30}, {{340, 90}, 30}});
+    const Frame output = Harness("toydetect ! fctfoverlay").process(Frame::of(picture, "BGR"));
+    const std::vector<Cat> cats = output.cats();
+    ASSERT_EQ(cats.size(), 2U);
+    EXPECT_GT(cv::norm(colourAt(output.bgr(), cats[0].belly.x, cats[0].belly.y) -
+                       colourAt(output.bgr(), cats[1].belly.x, cats[1].belly.y)),
+              200);
+    EXPECT_GT(cv::countNonZero(changesBy("fctfoverlay", picture).rowRange(0, 55)), 1000);
+    EXPECT_EQ(cv::countNonZero(changesBy("fctfoverlay draw-labels=false", picture).rowRange(0, 55)), 0);
+}
+
+TEST(Overlay, SizesFollowTheFrame) {
+    const auto inkShare = [](int scale) {
+        const cv::Mat picture = toyFrame(cv::Size(640, 480) * scale, {{{300.0 * scale, 150.0 * scale}, 60.0 * scale}});
+        return cv::mean(changesBy("fctfoverlay", picture))[0];
+    };
+    EXPECT_NEAR(inkShare(3) / inkShare(1), 1, 0.15);
+}
+
+TEST(Overlay, AttachesACompositionWhereDownstreamTakesIt) {
+    const Frame input = Frame::of(toyFrame({320, 240}, {{{160, 70}, 30}}), "BGRx");
+    Harness harness("toydetect ! fctfoverlay");
+    gst_harness_add_propose_allocation_meta(harness.get(), GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, nullptr);
+    Frame output = harness.process(input);
+    EXPECT_EQ(gst_buffer_peek_memory(output.buffer.get(), 0), gst_buffer_peek_memory(input.buffer.get(), 0));
+    const Owned<GstCaps> caps(gst_pad_get_current_caps(harness.get()->sinkpad));
+    EXPECT_TRUE(gst_caps_features_contains(gst_caps_get_features(caps.get(), 0),
+                                           GST_CAPS_FEATURE_META_GST_VIDEO_OVERLAY_COMPOSITION));
+
+    const auto compositionOf = [](const Frame& frame) {
+        return gst_buffer_get_video_overlay_composition_meta(frame.buffer.get())->overlay;
+    };
+    ASSERT_EQ(gst_video_overlay_composition_n_rectangles(compositionOf(output)), 1U);
+    Frame blended = input.converted(input.info);
+    GstVideoFrame pixels;
+    ASSERT_TRUE(gst_video_frame_map(&pixels, &blended.info, blended.buffer.get(), GST_MAP_READWRITE));
+    gst_video_overlay_composition_blend(compositionOf(output), &pixels);
+    gst_video_frame_unmap(&pixels);
+    EXPECT_LE(cv::norm(blended.bgr(), Harness("toydetect ! fctfoverlay").process(input).bgr(), cv::NORM_INF), 4);
+
+    // A composition from upstream is kept.
+    output.info = input.info;
+    EXPECT_EQ(gst_video_overlay_composition_n_rectangles(compositionOf(harness.process(output))), 2U);
+}
+
+TEST(Overlay, DrawsItselfBeforeAScaler) {
+    Harness harness("toydetect ! fctfoverlay ! videoscale ! capsfilter caps=video/x-raw,width=160,height=120");
+    gst_harness_add_propose_allocation_meta(harness.get(), GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE, nullptr);
+    const Frame output = harness.process(Frame::of(toyFrame({320, 240}, {{{160, 70}, 30}}), "BGRx"));
+    EXPECT_EQ(gst_buffer_get_video_overlay_composition_meta(output.buffer.get()), nullptr);
+    const Point belly = output.cats().at(0).belly;
+    EXPECT_LT(colourAt(output.bgr(), belly.x, belly.y)[2], 60);
 }
 
 } // namespace

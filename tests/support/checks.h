@@ -40,9 +40,8 @@ template <typename... Parts> auto failsWith(const Parts&... parts) {
 
 /// Matches a cat whose head is within `radii` head radii of this one, in place and in size.
 inline auto hasHead(const Circle& head, double radii = 0.25) {
-    return testing::Truly([=](const Cat& cat) {
-        return Tolerance{.ratio = 1 + radii, .head = radii}.heads(cat.head, head);
-    });
+    return testing::Truly(
+        [=](const Cat& cat) { return Tolerance{.ratio = 1 + radii, .head = radii}.heads(cat.head, head); });
 }
 
 } // namespace test

@@ -22,13 +22,16 @@ Frame blank(const GstVideoInfo& info) {
 
 class Mapping {
 public:
-    Mapping(const Frame& frame, GstMapFlags access) { CV_Assert(gst_video_frame_map(&video, &frame.info, frame.buffer.get(), access)); }
+    Mapping(const Frame& frame, GstMapFlags access) {
+        CV_Assert(gst_video_frame_map(&video, &frame.info, frame.buffer.get(), access));
+    }
     Mapping(const Mapping&) = delete;
     Mapping& operator=(const Mapping&) = delete;
     ~Mapping() { gst_video_frame_unmap(&video); }
 
     [[nodiscard]] cv::Mat bgr() const {
-        return {video.info.height, video.info.width, CV_8UC3, video.data[0], static_cast<std::size_t>(video.info.stride[0])};
+        return {video.info.height, video.info.width, CV_8UC3, video.data[0],
+                static_cast<std::size_t>(video.info.stride[0])};
     }
 
     GstVideoFrame video{};
@@ -62,14 +65,19 @@ cv::Mat Frame::bgr() const {
 
 nlohmann::json Frame::json() const {
     GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer.get(), "FctfPoseMeta");
-    return meta != nullptr ? nlohmann::json::parse(gst_structure_get_string(gst_custom_meta_get_structure(meta), "json")) : nlohmann::json();
+    return meta != nullptr
+               ? nlohmann::json::parse(gst_structure_get_string(gst_custom_meta_get_structure(meta), "json"))
+               : nlohmann::json();
 }
 
 std::vector<Cat> Frame::cats() const {
     std::vector<Cat> cats;
     const nlohmann::json report = json();
     for (const nlohmann::json& cat : report.at("cats")) {
-        cats.push_back({{{cat["head"]["x"], cat["head"]["y"]}, cat["head"]["radius"]}, {cat["belly"]["x"], cat["belly"]["y"]}, cat["score"], cat.value("id", 0)});
+        cats.push_back({{{cat["head"]["x"], cat["head"]["y"]}, cat["head"]["radius"]},
+                        {cat["belly"]["x"], cat["belly"]["y"]},
+                        cat["score"],
+                        cat.value("id", 0)});
     }
     return cats;
 }
@@ -77,7 +85,8 @@ std::vector<Cat> Frame::cats() const {
 Harness::Harness(const std::string& description) {
     gst_init(nullptr, nullptr);
     bus_.reset(gst_bus_new());
-    const std::string launch = std::regex_replace(description, std::regex("toydetect"), "fctfdetect model=\"" + kToyModelFile + '"');
+    const std::string launch =
+        std::regex_replace(description, std::regex("toydetect"), "fctfdetect model=\"" + kToyModelFile + '"');
     harness_.reset(gst_harness_new_parse(launch.c_str()));
     gst_harness_set_live(get(), FALSE);
     gst_element_set_bus(harness_->element, bus_.get());
@@ -89,7 +98,8 @@ GstFlowReturn Harness::push(const Frame& frame) {
         if (info_.width == 0) {
             gst_harness_set_src_caps(get(), gst_video_info_to_caps(&frame.info));
         } else {
-            gst_harness_push_event(get(), gst_event_new_caps(Owned<GstCaps>(gst_video_info_to_caps(&frame.info)).get()));
+            gst_harness_push_event(get(),
+                                   gst_event_new_caps(Owned<GstCaps>(gst_video_info_to_caps(&frame.info)).get()));
         }
         info_ = frame.info;
     }
@@ -121,12 +131,25 @@ Owned<GstMessage> Harness::message(GstMessageType types) {
     return Owned<GstMessage>(gst_bus_pop_filtered(bus_.get(), types));
 }
 
+std::vector<std::string> Harness::takeEvents() {
+    std::vector<std::string> events;
+    while (const Owned<GstMessage> posted = message(GST_MESSAGE_ELEMENT)) {
+        const auto report =
+            nlohmann::json::parse(gst_structure_get_string(gst_message_get_structure(posted.get()), "json"));
+        for (const nlohmann::json& event : report["events"]) {
+            events.push_back(event["type"].get<std::string>() + " " + event["id"].dump());
+        }
+    }
+    return events;
+}
+
 std::string textOf(const Owned<GstMessage>& message) {
     if (!message) {
         return {};
     }
     GError* error = nullptr;
-    (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR ? gst_message_parse_error : gst_message_parse_warning)(message.get(), &error, nullptr);
+    (GST_MESSAGE_TYPE(message.get()) == GST_MESSAGE_ERROR ? gst_message_parse_error
+                                                          : gst_message_parse_warning)(message.get(), &error, nullptr);
     std::string text = error->message;
     g_error_free(error);
     return text;

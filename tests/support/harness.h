@@ -49,6 +49,11 @@ public:
     Frame pull();
     Frame process(const Frame& frame);
 
+    /// Takes the event.
+    void send(GstEvent* event) const { gst_harness_push_event(get(), event); }
+    /// The events that have been posted since the last call, such as "enter 1".
+    std::vector<std::string> takeEvents();
+
     void set(const char* factory, const char* property, const std::string& value);
     /// The next message of these types that has been posted, or null.
     Owned<GstMessage> message(GstMessageType types);

@@ -22,7 +22,8 @@ void pasteAll(const std::filesystem::path& source, const std::filesystem::path& 
     std::vector<Scene> photos;
     std::vector<Scene> backgrounds;
     for (const LabelledPicture& picture : readLabels(source)) {
-        (picture.cats.empty() ? backgrounds : photos).push_back({readPicture(picture.file, Colours::Grey), picture.cats});
+        (picture.cats.empty() ? backgrounds : photos)
+            .push_back({readPicture(picture.file, Colours::Grey), picture.cats});
     }
     CV_Assert(!backgrounds.empty());
     std::filesystem::create_directories(folder);

@@ -14,7 +14,8 @@ Scene noise(int width, int height, std::uint64_t seed) {
 Scene clutter(int width, int height, std::uint64_t seed) {
     Random random{Seed(seed)};
     Scene scene;
-    cv::resize(noise(width / 40 + 2, height / 40 + 2, seed + 1).grey, scene.grey, {width, height}, 0, 0, cv::INTER_CUBIC);
+    cv::resize(noise(width / 40 + 2, height / 40 + 2, seed + 1).grey, scene.grey, {width, height}, 0, 0,
+               cv::INTER_CUBIC);
     for (int shape = 0; shape < width * height / 1500; ++shape) {
         const cv::Point centre{random.below(width), random.below(height)};
         const cv::Size axes{2 + random.below(25), 2 + random.below(25)};

@@ -13,7 +13,8 @@ int average(int a, int b) {
 }
 
 int averageOfFour(const cv::Mat_<int>& plane, int x, int y, int reach) {
-    return average(average(plane(y, x), plane(y, x + reach)), average(plane(y + reach, x), plane(y + reach, x + reach)));
+    return average(average(plane(y, x), plane(y, x + reach)),
+                   average(plane(y + reach, x), plane(y + reach, x + reach)));
 }
 
 template <typename Value> cv::Mat_<int> tabulate(const cv::Rect& area, cv::Size size, const Value& valueAt) {
@@ -33,11 +34,19 @@ cv::Rect inset(cv::Size size, int before, int after) {
 int strength(const cv::Mat_<int>& pixels, int channel, int x, int y) {
     const int across = pixels(y, x + 1) - pixels(y, x - 1);
     const int down = pixels(y + 1, x) - pixels(y - 1, x);
-    const int spot = pixels(y, x) - average(average(pixels(y, x - 1), pixels(y, x + 1)), average(pixels(y - 1, x), pixels(y + 1, x)));
-    const std::array strengths{across - std::abs(down),  std::min(across, down),   down - std::abs(across),
-                               std::min(-across, down),  -across - std::abs(down), std::min(-across, -down),
-                               -down - std::abs(across), std::min(across, -down),  std::max(std::abs(across), std::abs(down)),
-                               spot, -spot};
+    const int spot = pixels(y, x) -
+                     average(average(pixels(y, x - 1), pixels(y, x + 1)), average(pixels(y - 1, x), pixels(y + 1, x)));
+    const std::array strengths{across - std::abs(down),
+                               std::min(across, down),
+                               down - std::abs(across),
+                               std::min(-across, down),
+                               -across - std::abs(down),
+                               std::min(-across, -down),
+                               -down - std::abs(across),
+                               std::min(across, -down),
+                               std::max(std::abs(across), std::abs(down)),
+                               spot,
+                               -spot};
     return std::max(0, strengths[channel]);
 }
 
@@ -70,7 +79,8 @@ cv::Mat resample(const cv::Mat& source, int octave, const Grid& grid, cv::Size s
         const double position = std::clamp(static_cast<double>(centre) / kOnePixel - 0.5, 0.0, length - 1.0);
         const int first = static_cast<int>(position);
         const double weight = std::floor((position - first) * 128 + 0.5) / 128;
-        return static_cast<int>((1 - weight) * valueAt(first) + weight * valueAt(std::min(first + 1, length - 1)) + 0.5);
+        return static_cast<int>((1 - weight) * valueAt(first) + weight * valueAt(std::min(first + 1, length - 1)) +
+                                0.5);
     };
     return cv::Mat_<std::uint8_t>(tabulate({{}, size}, size, [&](int x, int y) {
         return blendAlong(grid.x, x, source.cols, [&](int column) {
@@ -85,7 +95,8 @@ std::vector<cv::Mat_<int>> channels(const Pyramid& pyramid, const Grid& grid, cv
     const cv::Size size(cells.width + 2 * kMargin, cells.height + 2 * kMargin);
     cv::Mat bytes(2 * size.height, 2 * size.width + kMaxVectorBytes, CV_8U);
     constexpr int kBefore = -2 * kMargin;
-    pyramid.sample({grid.x.from(kBefore), grid.y.from(kBefore)}, {bytes.data, 2 * size.width, 2 * size.height, bytes.cols});
+    pyramid.sample({grid.x.from(kBefore), grid.y.from(kBefore)},
+                   {bytes.data, 2 * size.width, 2 * size.height, bytes.cols});
     const cv::Mat_<int> pixels = bytes;
 
     std::vector<cv::Mat_<int>> planes(Channels::kContrastPlane + 1);
@@ -95,11 +106,13 @@ std::vector<cv::Mat_<int>> channels(const Pyramid& pyramid, const Grid& grid, cv
         tabulate(inset(size, 1, 1), size, [&](int x, int y) { return cellStrength(pixels, kMagnitudeChannel, x, y); });
     for (int channel = 0; channel < kChannelCount; ++channel) {
         planes[channel] = tabulate(inset(size, 4, 4), size, [&](int x, int y) {
-            const int gain = static_cast<int>(512.0F * kMeanResponse * kArea / static_cast<float>(localSum(contrast, x, y) + kContrastFloor * kArea));
+            const int gain = static_cast<int>(512.0F * kMeanResponse * kArea /
+                                              static_cast<float>(localSum(contrast, x, y) + kContrastFloor * kArea));
             if (channel == kShadeChannel) {
                 return std::clamp(64 + ((kArea * grey(y, x) - localSum(grey, x, y)) * gain >> 15), 0, kMaxResponse);
             }
-            const int raw = channel == kMagnitudeChannel ? average(contrast(y, x), 0) : cellStrength(pixels, channel, x, y);
+            const int raw =
+                channel == kMagnitudeChannel ? average(contrast(y, x), 0) : cellStrength(pixels, channel, x, y);
             return std::min(raw * gain / 512, kMaxResponse);
         });
         for (int pooling = 1; pooling < kPoolings; ++pooling) {
@@ -146,7 +159,8 @@ int response(const BodyMaps& maps, const PoseFeature& feature, const BellyCell& 
     case FeatureKind::OrientationDistance:
         for (int bin = 0; bin < kOrientations; ++bin) {
             const int scale = feature.map / kOrientations * kOrientations;
-            eighths += std::abs(first(scale + (placed.maps[0] + bin) % kOrientations) - second(scale + (placed.maps[1] + bin) % kOrientations));
+            eighths += std::abs(first(scale + (placed.maps[0] + bin) % kOrientations) -
+                                second(scale + (placed.maps[1] + bin) % kOrientations));
         }
         break;
     case FeatureKind::GreyDistance:

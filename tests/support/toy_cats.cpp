@@ -44,7 +44,8 @@ void drawCat(const Circle& head, const Point& belly, const cv::Scalar& fur, cv::
     disc(body, 1.05, fur);
     disc(at(0, 0.1), 0.8, fur);
     for (const double side : {-1, 1}) {
-        cv::fillConvexPoly(picture, std::vector{at(side * 0.2, -0.5), at(side * 0.7, -0.95), at(side * 0.75, -0.2)}, dark, cv::LINE_AA, kFractionBits);
+        cv::fillConvexPoly(picture, std::vector{at(side * 0.2, -0.5), at(side * 0.7, -0.95), at(side * 0.75, -0.2)},
+                           dark, cv::LINE_AA, kFractionBits);
         disc(at(side * 0.33, 0), 0.16, dark);
     }
     disc(at(0, 0.45), 0.1, dark);

@@ -1,7 +1,14 @@
+// Writes the toy model, and two pictures for it, into the build folder.
+
+#include "dataset/pictures.h"
 #include "files/write_file.h"
 #include "model/format.h"
 #include "support/toy_cats.h"
 
 int main() {
-    fctf::writeFile(fctf::test::kToyModelFile, fctf::encodeModel(fctf::test::trainToy(1, 0)));
+    using namespace fctf;
+    const std::filesystem::path folder = std::filesystem::path(test::kToyModelFile).parent_path();
+    writePicture(folder / "toy-cat.png", test::toyFrame({320, 240}, {{{150, 80}, 30}}));
+    writePicture(folder / "toy-empty.png", test::toyFrame({320, 240}, {}));
+    writeFile(test::kToyModelFile, encodeModel(test::trainToy(1, 0)));
 }

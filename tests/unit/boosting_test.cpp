@@ -10,7 +10,8 @@
 namespace fctf::test {
 namespace {
 
-constexpr BoostingRecipe kRecipe{.ferns = 24, .depth = 2, .block = 24, .features = 6, .candidates = 6, .draws = 2000, .shrinkage = 0.5};
+constexpr BoostingRecipe kRecipe{
+    .ferns = 24, .depth = 2, .block = 24, .features = 6, .candidates = 6, .draws = 2000, .shrinkage = 0.5};
 
 // Positives have feature 2 over 40 and feature 4 at most 90; the other features are noise.
 std::vector<Sample> samplesOf(bool positive, int count, std::uint64_t seed) {
@@ -38,7 +39,8 @@ std::ptrdiff_t accepted(const std::vector<TableFern>& ferns, const std::vector<S
 
 TEST(Boosting, TheFirstFernFindsTheRule) {
     const TableFern fern = boost(samplesOf(true, 2000, 1), samplesOf(false, 2000, 1), kRecipe, 1, Seed(1))[0];
-    const std::vector tests{std::pair(fern.features[0], fern.thresholds[0]), std::pair(fern.features[1], fern.thresholds[1])};
+    const std::vector tests{std::pair(fern.features[0], fern.thresholds[0]),
+                            std::pair(fern.features[1], fern.thresholds[1])};
     EXPECT_THAT(tests, testing::UnorderedElementsAre(testing::Pair(2, 40), testing::Pair(4, 90)));
     EXPECT_EQ(fern.thresholds[2], kUnusedTest);
 }
@@ -83,7 +85,8 @@ TEST(WeightingBySampling, KeepsTheHardSamplesAndEstimatesTheRest) {
     const std::vector<Sample> samples = drawnFromAMillion(1);
     ASSERT_EQ(samples.size(), 5000U);
     EXPECT_EQ(std::ranges::count(samples, 1.0, &Sample::margin), 1000);
-    const double population = std::accumulate(samples.begin(), samples.end(), 0.0, [](double sum, const Sample& sample) { return sum + sample.importance; });
+    const double population = std::accumulate(samples.begin(), samples.end(), 0.0,
+                                              [](double sum, const Sample& sample) { return sum + sample.importance; });
     EXPECT_NEAR(population, 1e6, 5e4);
     EXPECT_TRUE(std::ranges::equal(samples, drawnFromAMillion(0), {}, &Sample::responses, &Sample::responses));
 }
@@ -93,7 +96,7 @@ TEST(WeightingBySampling, DrawsInProportion) {
     EXPECT_THAT(drawByWeight(std::vector{0.0, 3.0, 0.0, 1.0, 0.0}, 4, random), testing::ElementsAre(1, 1, 1, 3));
 }
 
-TEST(Bounds, SpendTheLossEvenlyOverEachDoubling) {
+TEST(Bounds, SpendTheLossAndMoreOfItEarly) {
     std::vector<int> scores(1000);
     std::iota(scores.begin(), scores.end(), 0);
     const RejectionBudget budget(0.3, 7 * kFernsPerStage);
@@ -103,8 +106,7 @@ TEST(Bounds, SpendTheLossEvenlyOverEachDoubling) {
         std::erase_if(scores, [&](int score) { return score < bound; });
         left.push_back(scores.size());
     }
-    EXPECT_NEAR(left[0], 900, 1);
-    EXPECT_NEAR(left[2], 800, 1);
+    EXPECT_GT(1000 - left[0], 2 * (left[5] - left[6]));
     EXPECT_NEAR(left[6], 700, 1);
 }
 

@@ -28,10 +28,12 @@ TEST_F(Labels, ReadTheSameHoweverTheyWereSaved) {
     for (const char* text : {
              "image,head_x,head_y,head_radius,belly_x,belly_y,ignore\n\"cats/a, b.jpg\",10.5,20,5,11,30.25,\n"
              "r\xC3\xA9union.png,,,,,,\n\"cats/a, b.jpg\",1,2,3,,,1\n",
-             "\xEF\xBB\xBFImage;Head X;HEAD_Y;head_radius;belly_x;belly_y;ignore\r\ncats\\a, b.jpg;10,5;20;5;11;30,25;FALSE\r\n"
+             "\xEF\xBB\xBFImage;Head X;HEAD_Y;head_radius;belly_x;belly_y;ignore\r\ncats\\a, "
+             "b.jpg;10,5;20;5;11;30,25;FALSE\r\n"
              ";;;;;;\r\n\r\nr\xC3\xA9union.png\r\n./cats/a, b.jpg; 1 ;2;3;;;TRUE",
              "My cats\r\rnote\tignore\tbelly_y\tbelly_x\thead_radius\thead_y\thead_x\timage\r"
-             "\"two\nlines\"\t0\t30.25\t11\t5\t+20\t1.05e1\tcats/a, b.jpg\r\t1\t\t\t3\t2\t1\tcats/a, b.jpg\r\t\t\t\t\t\t\tr\xC3\xA9union.png\r",
+             "\"two\nlines\"\t0\t30.25\t11\t5\t+20\t1.05e1\tcats/a, b.jpg\r\t1\t\t\t3\t2\t1\tcats/a, "
+             "b.jpg\r\t\t\t\t\t\t\tr\xC3\xA9union.png\r",
          }) {
         EXPECT_TRUE(read(text) == expected) << text;
     }
@@ -46,8 +48,12 @@ TEST_F(Labels, ABadRowNamesItsLineAndCause) {
                                 {"a.jpg,1,2,3,,,maybe", "ignore is \"maybe\""},
                                 {"a.jpg,1,5,2,5,3,5,4,5", "more fields"},
                                 {",1,2,3", "image column is empty"}}) {
-        EXPECT_THAT([&] { read(std::string("image,head_x,head_y,head_radius,belly_x,belly_y,ignore\r\n\r\n") + mistake.first + "\r\nb.jpg\r\n"); },
-                    failsWith("labels.csv: line 3: ", mistake.second));
+        EXPECT_THAT(
+            [&] {
+                read(std::string("image,head_x,head_y,head_radius,belly_x,belly_y,ignore\r\n\r\n") + mistake.first +
+                     "\r\nb.jpg\r\n");
+            },
+            failsWith("labels.csv: line 3: ", mistake.second));
     }
 }
 
@@ -96,7 +102,8 @@ TEST(Scoring, CountsRepeatsAsFalseAndIgnoredLabelsAsNothing) {
     const Cat hit{kCat.head, {100, 150}, 0.9};
     const Cat repeat{kCat.head, {100, 140}, 0.8};
     const Cat late{kCat.head, {100, 170}, 0.7};
-    const std::vector<ScoredPicture> pictures{{{kCat}, {repeat, hit}}, {{kCat}, {late}}, {{{kCat.head, {}, true}}, {hit}}, {}};
+    const std::vector<ScoredPicture> pictures{
+        {{kCat}, {repeat, hit}}, {{kCat}, {late}}, {{{kCat.head, {}, true}}, {hit}}, {}};
     const Evaluation result = evaluate(pictures, Criterion::Pose);
     EXPECT_EQ(result.cats, 2U);
     EXPECT_THAT(result.recallAtRate, testing::ElementsAre(0.5, 0.5, 0.5, 0.5, 0.5, 1, 1));

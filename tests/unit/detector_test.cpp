@@ -124,7 +124,9 @@ TEST(Detector, FindsNothingInTinyFlatOrNoisyPictures) {
     EXPECT_THAT(catsIn(cv::Mat()), IsEmpty());
     for (const cv::Size size : {cv::Size(1, 1), {1, 500}, {500, 1}, {16, 16}, {17, 3000}, {333, 257}}) {
         EXPECT_THAT(catsIn(noise(size.width, size.height, 1).grey, {}, Model::builtIn()), IsEmpty()) << size;
-        EXPECT_THAT(catsIn(cv::Mat::zeros(size, CV_8U), {.minRadius = 4, .maxRadius = 1e9}, Model::builtIn()), IsEmpty()) << size;
+        EXPECT_THAT(catsIn(cv::Mat::zeros(size, CV_8U), {.minRadius = 4, .maxRadius = 1e9}, Model::builtIn()),
+                    IsEmpty())
+            << size;
     }
 }
 

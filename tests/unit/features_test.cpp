@@ -17,7 +17,8 @@ std::vector<PoseFeature> featuresOf(FeatureKind kind, Frame frame) {
     return drawPoseFeatures(recipe, Seed(7));
 }
 
-cv::Mat responses(const Scene& scene, const Circle& head, const BellyCell& belly, const std::vector<PoseFeature>& features) {
+cv::Mat responses(const Scene& scene, const Circle& head, const BellyCell& belly,
+                  const std::vector<PoseFeature>& features) {
     Pyramid pyramid;
     pyramid.build(scene.view());
     BodyMaps maps;
@@ -83,7 +84,8 @@ TEST(Features, HeadFeaturesAreStationaryUnderShiftAndScale) {
         Tile::around(head).computeChannels(pyramid, channels);
         cv::Mat planes;
         for (int plane = 0; plane < kPlaneCount; ++plane) {
-            planes.push_back(cv::Mat(15, 15, CV_8U, const_cast<std::uint8_t*>(channels.plane(plane)), channels.stride()));
+            planes.push_back(
+                cv::Mat(15, 15, CV_8U, const_cast<std::uint8_t*>(channels.plane(plane)), channels.stride()));
         }
         return planes;
     };
@@ -96,7 +98,8 @@ TEST(Features, HeadFeaturesAreStationaryUnderShiftAndScale) {
 }
 
 cv::Point2d centreOf(const PlacedWindow& window) {
-    const cv::Point corner(window.corner % BodyMaps::kStride - kBodyHeadX, window.corner / BodyMaps::kStride - kBodyHeadY);
+    const cv::Point corner(window.corner % BodyMaps::kStride - kBodyHeadX,
+                           window.corner / BodyMaps::kStride - kBodyHeadY);
     return (cv::Point2d(corner) + cv::Point2d(window.width, window.height) / 2) / kBodyCellsPerRadius;
 }
 

@@ -56,7 +56,9 @@ TEST(Format, ContentsThatWouldReadOutOfBoundsAreRefusedDespiteTheirChecksum) {
     const std::vector<void (*)(ModelData&)> faults{
         [](ModelData& model) { model.head.clear(); },
         [](ModelData& model) { model.head[0].ferns[3].features[1].plane = kPlaneCount; },
-        [](ModelData& model) { model.head[0].ferns[3].features[1] = {kPlaneCount - 1, kHeadFrameCells - 3, 0}; },
+        [](ModelData& model) {
+            model.head[0].ferns[3].features[1] = {kPlaneCount - 1, kHeadFrameCells - 3, 0};
+        },
         [](ModelData& model) { model.head[0].ferns[0].thresholds[0] = 200; },
         [](ModelData& model) { model.head[0].bound = -32768; },
         [](ModelData& model) { model.belly.envelope.clear(); },

@@ -29,8 +29,10 @@ protected:
             Channels channels;
             tile.computeChannels(pyramid_, channels);
             for (int cell = 0; cell < tile.columns * tile.rows; ++cell) {
-                const int score = plain::headScores(model_.head, channels, cell % tile.columns, cell / tile.columns).back();
-                best = score > best.score ? HeadAlarm{tile.headAt(cell % tile.columns, cell / tile.columns), score} : best;
+                const int score =
+                    plain::headScores(model_.head, channels, cell % tile.columns, cell / tile.columns).back();
+                best =
+                    score > best.score ? HeadAlarm{tile.headAt(cell % tile.columns, cell / tile.columns), score} : best;
             }
         }
         return best;
@@ -110,7 +112,8 @@ TEST(Tiles, CoverEveryHeadToWithinACell) {
         EXPECT_TRUE(std::ranges::any_of(tiles, [&](const Tile& tile) {
             const Circle first = tile.headAt(0, 0);
             const Point last = tile.headAt(tile.columns - 1, tile.rows - 1).centre;
-            const Point nearest{std::clamp(head.centre.x, first.centre.x, last.x), std::clamp(head.centre.y, first.centre.y, last.y)};
+            const Point nearest{std::clamp(head.centre.x, first.centre.x, last.x),
+                                std::clamp(head.centre.y, first.centre.y, last.y)};
             return Tolerance{.ratio = 1.08, .head = 0.15}.heads({nearest, first.radius}, head);
         })) << trial;
     }

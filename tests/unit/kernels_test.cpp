@@ -3,9 +3,12 @@
 #include <fctf/model.h>
 
 #include "belly/responses.h"
+#include "geometry/turn.h"
 #include "head/scan.h"
 #include "head/tiles.h"
+#include "image/block_sums.h"
 #include "image/grey.h"
+#include "image/turning.h"
 #include "model/hierarchy.h"
 #include "support/checks.h"
 #include "support/pictures.h"
@@ -30,7 +33,8 @@ TEST(Kernels, ResamplingIsPlainBilinear) {
             const cv::Size size{1 + random.below(130), 1 + random.below(12)};
             cv::Mat out(size.height, size.width + kMaxVectorBytes, CV_8U);
             resample(source.view(), octave, grid, {out.data, size.width, size.height, out.cols});
-            ASSERT_EQ(cv::norm(out({{}, size}), plain::resample(source.grey, octave, grid, size), cv::NORM_INF), 0) << "trial " << trial;
+            ASSERT_EQ(cv::norm(out({{}, size}), plain::resample(source.grey, octave, grid, size), cv::NORM_INF), 0)
+                << "trial " << trial;
         }
     });
 }
@@ -51,19 +55,22 @@ TEST(Kernels, ChannelsFollowTheirDefinition) {
             for (int plane = 0; plane < std::ssize(expected); ++plane) {
                 const int overhang = (1 << (plane % kPlaneCount / kChannelCount)) - 1;
                 const cv::Rect whole(0, 0, cells.width - overhang, cells.height - overhang);
-                const cv::Mat_<int> got = cv::Mat(whole.size(), CV_8U, const_cast<std::uint8_t*>(channels.plane(plane)), channels.stride());
-                ASSERT_EQ(cv::norm(got, expected[plane](whole), cv::NORM_INF), 0) << "trial " << trial << ", plane " << plane;
+                const cv::Mat_<int> got =
+                    cv::Mat(whole.size(), CV_8U, const_cast<std::uint8_t*>(channels.plane(plane)), channels.stride());
+                ASSERT_EQ(cv::norm(got, expected[plane](whole), cv::NORM_INF), 0)
+                    << "trial " << trial << ", plane " << plane;
             }
         });
     }
 }
 
-std::vector<HeadCell> plainScan(const HeadLevel& level, const Channels& channels, const Tile& tile) {
+std::vector<HeadCell> plainScan(const HeadLevel& level, const Channels& channels, const Tile& tile, int slack) {
     std::vector<HeadCell> cells;
     for (int row = 0; row < tile.rows; ++row) {
         for (int column = 0; column < tile.columns; ++column) {
             const std::vector<int> scores = plain::headScores(level, channels, column, row);
-            if (std::ranges::equal(scores, level, std::greater_equal(), {}, &Stage<HeadFeature>::bound)) {
+            if (std::ranges::equal(scores, level,
+                                   [&](int score, const auto& stage) { return score >= stage.bound - slack; })) {
                 cells.push_back({column, row, scores.back()});
             }
         }
@@ -73,7 +80,7 @@ std::vector<HeadCell> plainScan(const HeadLevel& level, const Channels& channels
 
 TEST(Kernels, TheScanKeepsExactlyTheCellsThatPassEveryBound) {
     const HeadLevel& whole = Model::builtIn().hierarchy().head;
-    const HeadLevel level(whole.begin(), whole.begin() + 2);
+    const HeadLevel level(whole.begin(), whole.begin() + 3);
     const Scene scene = clutter(400, 100, 3);
     Pyramid pyramid;
     pyramid.build(scene.view());
@@ -83,8 +90,10 @@ TEST(Kernels, TheScanKeepsExactlyTheCellsThatPassEveryBound) {
         const Tile tile{{}, columns, 37};
         Channels channels;
         tile.computeChannels(pyramid, channels);
-        const std::vector<HeadCell> expected = plainScan(level, channels, tile);
-        onEveryTarget([&] { EXPECT_EQ(scanHeads(level, channels, tile.columns, tile.rows), expected) << columns; });
+        const int slack = columns % 2 * kScorePerNat;
+        const std::vector<HeadCell> expected = plainScan(level, channels, tile, slack);
+        onEveryTarget(
+            [&] { EXPECT_EQ(scanHeads(level, channels, tile.columns, tile.rows, slack), expected) << columns; });
         survivors += expected.size();
         cells += static_cast<std::size_t>(tile.columns) * tile.rows;
     }
@@ -107,7 +116,9 @@ TEST(Kernels, PoseResponsesEqualSumsOverTheirWindows) {
             Placements placements;
             placements.add(feature, envelope);
             std::vector<std::uint8_t> expected(cells.size());
-            std::ranges::transform(envelope, expected.begin(), [&](const EnvelopeCell& entry) { return plain::response(maps, feature, entry.cell); });
+            std::ranges::transform(envelope, expected.begin(), [&](const EnvelopeCell& entry) {
+                return plain::response(maps, feature, entry.cell);
+            });
             onEveryTarget([&] {
                 std::vector<std::uint8_t> responses(cells.size());
                 respond(maps, feature.kind, placements[0], cells, responses.data());
@@ -117,17 +128,58 @@ TEST(Kernels, PoseResponsesEqualSumsOverTheirWindows) {
     }
 }
 
+TEST(Kernels, TurningMovesEachPixelAsItMovesAPoint) {
+    onEveryTarget([] {
+        for (int trial = 0; trial < 64; ++trial) {
+            Random random{Seed(trial) / 0};
+            const cv::Size size{1 + random.below(150), 1 + random.below(40)};
+            const Scene stored = noise(size.width, size.height, trial + 1);
+            const auto orientation = static_cast<Orientation>(trial % 8);
+            Buffer<std::uint8_t> storage;
+            const GreyView upright = turnUpright(stored.view(), orientation, storage);
+            for (int i = 0; i < size.area(); ++i) {
+                const cv::Point from(i % size.width, i / size.width);
+                const Point to =
+                    Turn(orientation).toUpright({from.x + 0.5, from.y + 0.5}, {1.0 * size.width, 1.0 * size.height});
+                ASSERT_EQ(upright.data[cvFloor(to.y) * upright.stride + cvFloor(to.x)],
+                          stored.grey.at<std::uint8_t>(from))
+                    << trial;
+            }
+        }
+    });
+}
+
+TEST(Kernels, BlockSumsArePlainSums) {
+    onEveryTarget([] {
+        for (int width = 1; width < 200; width += 7) {
+            const Scene picture = noise(width, 14, width);
+            const cv::Size block(kSumColumns << width % 2, 4);
+            std::vector<int> expected;
+            for (int y = 0; y + block.height <= 14; y += block.height) {
+                for (int x = 0; x + block.width <= width; x += block.width) {
+                    expected.push_back(cvRound(cv::sum(picture.grey({{x, y}, block}))[0]));
+                }
+            }
+            std::vector<int> sums;
+            sumBlocks(picture.view(), block.width, block.height, sums);
+            ASSERT_EQ(sums, expected) << width;
+        }
+    });
+}
+
 double plainGrey(const ImageView& image, int x, int y) {
     const auto level = [&](int index) {
         const auto& component = image.components[index];
-        const std::uint8_t* sample = component.data + y * component.rowStride + std::ptrdiff_t{x} * component.sampleStride;
+        const std::uint8_t* sample =
+            component.data + y * component.rowStride + std::ptrdiff_t{x} * component.sampleStride;
         if (component.depth == 8) {
             return static_cast<int>(*sample);
         }
         const int word = component.bigEndian ? sample[0] * 256 + sample[1] : sample[1] * 256 + sample[0];
         return (word >> component.shift) % (1 << component.depth) >> (component.depth - 8);
     };
-    const double luma = image.colourSpace == ColourSpace::Rgb ? 0.299 * level(0) + 0.587 * level(1) + 0.114 * level(2) : level(0);
+    const double luma =
+        image.colourSpace == ColourSpace::Rgb ? 0.299 * level(0) + 0.587 * level(1) + 0.114 * level(2) : level(0);
     return image.limitedRange ? std::clamp((luma - 16) * 255 / 219, 0.0, 255.0) : luma;
 }
 
@@ -140,8 +192,12 @@ TEST(Kernels, GreyIsTheLumaOfAnyLayout) {
             const int sampleStride = (depth > 8 ? 2 : 1) * (1 + random.below(4));
             const Scene bytes = noise(image.width * sampleStride, 9, trial + 1);
             for (int i = 0; i < 3; ++i) {
-                image.components[i] = {bytes.grey.ptr(3 * i), bytes.grey.cols, sampleStride, depth,
-                                       depth > 8 && random.chance(0.5) ? 16 - depth : 0, random.chance(0.5)};
+                image.components[i] = {bytes.grey.ptr(3 * i),
+                                       bytes.grey.cols,
+                                       sampleStride,
+                                       depth,
+                                       depth > 8 && random.chance(0.5) ? 16 - depth : 0,
+                                       random.chance(0.5)};
             }
             Buffer<std::uint8_t> storage;
             const GreyView grey = toGrey(image, storage);

@@ -10,20 +10,24 @@ namespace {
 constexpr Cat kCat{{{50.004, 40}, 20}, {50, 85.5}, 0.975};
 
 TEST(Json, HasTheDocumentedShape) {
-    const std::string cats = R"("cats":[{"score":0.975,"head":{"x":50.0,"y":40.0,"radius":20.0},"belly":{"x":50.0,"y":85.5}}])";
-    EXPECT_EQ(toJson(PictureReport{"a.jpg", 64, 48, {kCat}}), R"({"image":"a.jpg","width":64,"height":48,)" + cats + "}");
+    const std::string cats =
+        R"("cats":[{"score":0.975,"head":{"x":50.0,"y":40.0,"radius":20.0},"belly":{"x":50.0,"y":85.5}}])";
+    EXPECT_EQ(toJson(PictureReport{"a.jpg", 64, 48, {kCat}}),
+              R"({"image":"a.jpg","width":64,"height":48,)" + cats + "}");
     EXPECT_EQ(toJson(FrameReport{.frame = 12, .pts = 0.4, .width = 64, .height = 48, .cats = {kCat}}),
               R"({"frame":12,"pts":0.4,"fresh":true,"width":64,"height":48,)" + cats + R"(,"events":[]})");
 }
 
 TEST(Json, NamesStayText) {
-    EXPECT_THAT(toJson(PictureReport{"a\"\\\n\xFF.jpg", 1, 1, {}}), testing::StartsWith("{\"image\":\"a\\\"\\\\\\n\xEF\xBF\xBD.jpg\","));
+    EXPECT_THAT(toJson(PictureReport{"a\"\\\n\xFF.jpg", 1, 1, {}}),
+                testing::StartsWith("{\"image\":\"a\\\"\\\\\\n\xEF\xBF\xBD.jpg\","));
 }
 
 cv::Mat_<std::uint8_t> drawn(const Cat& cat, double headAspect = 1) {
     cv::Mat whole = cv::Mat::zeros(120, 120, CV_8U);
     cv::Mat canvas = whole({10, 10, 100, 100});
-    draw(std::array{cat}, canvasOf(canvas), {.colour = Colour{255, 255, 255}, .lineWidth = 2, .labels = false, .headAspect = headAspect});
+    draw(std::array{cat}, canvasOf(canvas),
+         {.colour = Colour{255, 255, 255}, .lineWidth = 2, .labels = false, .headAspect = headAspect});
     EXPECT_EQ(cv::countNonZero(whole), cv::countNonZero(canvas)) << "drew outside the canvas";
     return canvas;
 }

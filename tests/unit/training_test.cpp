@@ -45,7 +45,9 @@ TEST(Envelope, IsTheMirroredHullOfTheBelliesSeen) {
     const Circle head{{0, 0}, 10};
     const std::vector<Subject> cats{{nullptr, {head, Point{22, 2}}}, {nullptr, {head, Point{2, 32}}}};
     const std::vector<EnvelopeCell> envelope = envelopeOf(cats);
-    const auto holds = [&](const BellyCell& cell) { return std::ranges::count(envelope, cell, &EnvelopeCell::cell) == 1; };
+    const auto holds = [&](const BellyCell& cell) {
+        return std::ranges::count(envelope, cell, &EnvelopeCell::cell) == 1;
+    };
     EXPECT_TRUE(holds({4, 0}) && holds({-5, 0}) && holds({0, 6}) && holds({0, 3}));
     EXPECT_FALSE(holds({4, 6}) || holds({0, -2}) || holds({6, 0}));
 }

@@ -19,9 +19,8 @@ template <typename Byte> BasicImage<Byte> describeMat(const cv::Mat& mat) {
     }
     const int bytes = static_cast<int>(mat.elemSize1());
     const int components = channels == 1 ? 1 : 3;
-    BasicImage<Byte> image{.width = mat.cols,
-                           .height = mat.rows,
-                           .colourSpace = channels == 1 ? ColourSpace::Grey : ColourSpace::Rgb};
+    BasicImage<Byte> image{
+        .width = mat.cols, .height = mat.rows, .colourSpace = channels == 1 ? ColourSpace::Grey : ColourSpace::Rgb};
     for (int i = 0; i < components && !mat.empty(); ++i) {
         image.components[i] = {.data = mat.data + static_cast<std::ptrdiff_t>(components - 1 - i) * bytes,
                                .rowStride = static_cast<std::ptrdiff_t>(mat.step[0]),

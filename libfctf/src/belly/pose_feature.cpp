@@ -31,7 +31,8 @@ Basis basisOf(Frame frame, const Point& belly) {
 int eighthsOfTurn(const Point& belly) {
     constexpr double kTanSixteenth = 0.41421356237309503;
     const double rise = std::abs(belly.y);
-    const int eighths = static_cast<int>(rise > kTanSixteenth * belly.x) + static_cast<int>(kTanSixteenth * rise > belly.x);
+    const int eighths =
+        static_cast<int>(rise > kTanSixteenth * belly.x) + static_cast<int>(kTanSixteenth * rise > belly.x);
     return belly.y < 0 ? -eighths : eighths;
 }
 
@@ -42,7 +43,8 @@ struct Extent {
 
 // A window that would leave the maps slides back in, so that it keeps its area.
 Extent extentOf(double centre, double size, int headAt) {
-    const int cells = std::clamp(static_cast<int>(std::lround(size * kBodyCellsPerRadius)), kMinWindowSide, kMaxWindowSide);
+    const int cells =
+        std::clamp(static_cast<int>(std::lround(size * kBodyCellsPerRadius)), kMinWindowSide, kMaxWindowSide);
     const int first = headAt + static_cast<int>(std::lround(centre * kBodyCellsPerRadius - cells / 2.0));
     return {std::clamp(first, 0, kBodyCells - cells), cells};
 }

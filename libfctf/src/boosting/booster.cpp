@@ -33,7 +33,8 @@ public:
     /// The share of the class's weight that falls in each leaf.
     std::array<double, kFernLeaves> sort(const TableFern& fern, const ResponseTable& table) {
         std::array<const std::uint8_t*, kFernTests> columns{};
-        std::ranges::transform(fern.features, columns.begin(), [&](std::uint32_t column) { return &table[column][firstRow_]; });
+        std::ranges::transform(fern.features, columns.begin(),
+                               [&](std::uint32_t column) { return &table[column][firstRow_]; });
         std::array<double, kFernLeaves> shares{};
         for (std::size_t i = 0; i < leaves_.size(); ++i) {
             leaves_[i] = fern.leafIndex([&](int test) { return columns[test][i]; });

@@ -60,7 +60,13 @@ HWY_INLINE Pixel pixelOf(ByteVec centre, ByteVec left, ByteVec right, ByteVec ab
     const ByteVec south = hn::SaturatedSub(below, above);
     const ByteVec west = hn::SaturatedSub(left, right);
     const ByteVec north = hn::SaturatedSub(above, below);
-    return {east, south, west, north, hn::Or(east, west), hn::Or(south, north), centre,
+    return {east,
+            south,
+            west,
+            north,
+            hn::Or(east, west),
+            hn::Or(south, north),
+            centre,
             hn::AverageRound(hn::AverageRound(left, right), hn::AverageRound(above, below))};
 }
 
@@ -122,8 +128,8 @@ void measureEdges(const Planes planes) {
                        pixelOf(topRight, topLeft, at(0, 0, 1), at(1, 1, -row), bottomRight),
                        pixelOf(bottomLeft, at(1, 1, -1), bottomRight, topLeft, at(0, 0, row)),
                        pixelOf(bottomRight, bottomLeft, at(0, 1, 1), topRight, at(1, 0, row)), planes, cell);
-        hn::Store(hn::AverageRound(hn::AverageRound(topLeft, topRight), hn::AverageRound(bottomLeft, bottomRight)),
-                  d, planes[Channels::kGreyPlane] + cell);
+        hn::Store(hn::AverageRound(hn::AverageRound(topLeft, topRight), hn::AverageRound(bottomLeft, bottomRight)), d,
+                  planes[Channels::kGreyPlane] + cell);
     }
 }
 

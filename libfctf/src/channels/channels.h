@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "image/pyramid.h"
 #include "compute/buffer.h"
+#include "image/pyramid.h"
 
 namespace fctf {
 

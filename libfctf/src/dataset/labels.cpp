@@ -35,7 +35,8 @@ std::string trimmed(std::string_view text) {
 std::string asWord(std::string_view text) {
     std::string word = trimmed(text);
     for (char& letter : word) {
-        letter = letter == ' ' || letter == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+        letter =
+            letter == ' ' || letter == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
     }
     return word;
 }
@@ -81,7 +82,8 @@ public:
 
     [[nodiscard]] std::string text(std::string_view name) const {
         const auto column = std::ranges::find(sheet_.header, name) - sheet_.header.begin();
-        return column < std::min(std::ssize(sheet_.header), std::ssize(row_.fields)) ? trimmed(row_.fields[column]) : "";
+        return column < std::min(std::ssize(sheet_.header), std::ssize(row_.fields)) ? trimmed(row_.fields[column])
+                                                                                     : "";
     }
 
     [[nodiscard]] bool blankFrom(std::size_t column) const {
@@ -124,7 +126,9 @@ private:
 
     [[nodiscard]] bool flag(const std::string& name) const {
         const std::string word = asWord(text(name));
-        const auto among = [&](std::initializer_list<std::string_view> words) { return std::ranges::count(words, word) > 0; };
+        const auto among = [&](std::initializer_list<std::string_view> words) {
+            return std::ranges::count(words, word) > 0;
+        };
         const bool set = among({"1", "1.0", "1,0", "true", "yes"});
         if (!set && !among({"", "0", "0.0", "0,0", "false", "no"})) {
             throw Error(name + " is \"" + text(name) + "\"; give 1, or leave it empty");
@@ -150,7 +154,8 @@ std::vector<LabelledPicture> picturesOf(const Sheet& sheet, const std::filesyste
                 throw Error("the image column is empty; name the picture on each of its rows");
             }
             std::ranges::replace(name, '\\', '/');
-            const auto [entry, isNew] = known.try_emplace(std::filesystem::path(name).lexically_normal(), pictures.size());
+            const auto [entry, isNew] =
+                known.try_emplace(std::filesystem::path(name).lexically_normal(), pictures.size());
             if (isNew) {
                 pictures.push_back({folder / entry->first, {}});
             }

@@ -11,7 +11,8 @@ std::vector<Cat> findCats(const Hierarchy& hierarchy, const Pyramid& pyramid, st
     return posesOf(hierarchy, pyramid, findHeads(hierarchy.head, pyramid, tiles), threshold);
 }
 
-std::vector<Cat> posesOf(const Hierarchy& hierarchy, const Pyramid& pyramid, std::vector<HeadCluster> heads, double threshold) {
+std::vector<Cat> posesOf(const Hierarchy& hierarchy, const Pyramid& pyramid, std::vector<HeadCluster> heads,
+                         double threshold) {
     std::erase_if(heads, [&](const HeadCluster& head) { return hierarchy.calibration.bestCase(head) < threshold; });
     std::vector<Cat> cats(heads.size());
     parallelFor(heads.size(), [&](std::size_t i) {

@@ -26,7 +26,8 @@ std::vector<Match> allMatches(std::span<const ScoredPicture> pictures, Criterion
     for (const ScoredPicture& picture : pictures) {
         std::ranges::move(matchAlarms(picture.alarms, picture.cats, criterion), std::back_inserter(matches));
     }
-    std::ranges::stable_sort(matches, {}, [](const Match& match) { return std::tuple(-match.alarm.score, match.cat.has_value()); });
+    std::ranges::stable_sort(matches, {},
+                             [](const Match& match) { return std::tuple(-match.alarm.score, match.cat.has_value()); });
     return matches;
 }
 

@@ -47,7 +47,8 @@ inline bool contains(const Box& box, const Point& point) {
 /// Adds a box to a list in which no two come within `gap` of each other, joining those that would.
 inline void addApart(std::vector<Box>& boxes, Box box, double gap) {
     const auto near = [&](const Box& other) { return touch(grown(box, gap), other); };
-    for (auto other = std::ranges::find_if(boxes, near); other != boxes.end(); other = std::ranges::find_if(boxes, near)) {
+    for (auto other = std::ranges::find_if(boxes, near); other != boxes.end();
+         other = std::ranges::find_if(boxes, near)) {
         box = unionOf(box, *other);
         boxes.erase(other);
     }

@@ -13,7 +13,8 @@ struct Turn {
 
     explicit Turn(Orientation orientation) {
         using enum Orientation;
-        swaps = orientation == Clockwise || orientation == Anticlockwise || orientation == Transpose || orientation == Transverse;
+        swaps = orientation == Clockwise || orientation == Anticlockwise || orientation == Transpose ||
+                orientation == Transverse;
         const bool both = orientation == HalfTurn || orientation == Transverse;
         reversesX = both || orientation == Clockwise || orientation == Mirror;
         reversesY = both || orientation == Anticlockwise || orientation == Flip;

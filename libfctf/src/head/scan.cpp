@@ -123,7 +123,8 @@ Runs<Wide> allCells(std::ptrdiff_t stride, int columns, int rows) {
             for (std::ptrdiff_t wrapped = 0; wrapped < kLanes; wrapped += stride) {
                 column = hn::IfThenElse(hn::Lt(column, setAll(stride)), column, hn::Sub(column, setAll(stride)));
             }
-            const auto inside = hn::And(hn::Lt(column, setAll(columns)), hn::Lt(lane, setAll(std::min(end - start, kLanes))));
+            const auto inside =
+                hn::And(hn::Lt(column, setAll(columns)), hn::Lt(lane, setAll(std::min(end - start, kLanes))));
             return hn::IfThenZeroElse(inside, setAll(kRejected));
         };
         runs.addIfAlive(start, scores(0), scores(1));

@@ -1,11 +1,12 @@
 #include "head/search.h"
 
-#include "head/scan.h"
 #include "compute/parallel.h"
+#include "head/scan.h"
 
 namespace fctf {
 
-std::vector<HeadCluster> findHeads(const HeadLevel& level, const Pyramid& pyramid, std::span<const Tile> tiles, int slack) {
+std::vector<HeadCluster> findHeads(const HeadLevel& level, const Pyramid& pyramid, std::span<const Tile> tiles,
+                                   int slack) {
     std::vector<std::vector<HeadAlarm>> alarms(tiles.size());
     parallelFor(tiles.size(), [&](std::size_t i) {
         thread_local Channels channels;

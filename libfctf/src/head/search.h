@@ -10,6 +10,7 @@
 namespace fctf {
 
 /// The first level of the hierarchy, with the tiles spread over the threads of the current arena.
-std::vector<HeadCluster> findHeads(const HeadLevel& level, const Pyramid& pyramid, std::span<const Tile> tiles, int slack = 0);
+std::vector<HeadCluster> findHeads(const HeadLevel& level, const Pyramid& pyramid, std::span<const Tile> tiles,
+                                   int slack = 0);
 
 } // namespace fctf

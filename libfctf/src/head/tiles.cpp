@@ -33,7 +33,9 @@ std::vector<Strip> stripsAlong(int size, std::int64_t step, double low, double h
     const std::int64_t length = size * kOnePixel;
     const std::int64_t pitch = kCellPixels * step;
     const Axis axis{length % pitch / 2, step};
-    const auto cellAt = [&](double position) { return (position * kOnePixel - static_cast<double>(axis.origin)) / static_cast<double>(pitch); };
+    const auto cellAt = [&](double position) {
+        return (position * kOnePixel - static_cast<double>(axis.origin)) / static_cast<double>(pitch);
+    };
     const auto begin = std::max<std::int64_t>(std::llround(std::ceil(cellAt(low))), 0);
     const auto cells = std::min<std::int64_t>(std::llround(std::floor(cellAt(high))), length / pitch) + 1 - begin;
     const std::int64_t count = (cells + maxCells - 1) / maxCells;
@@ -95,7 +97,8 @@ std::vector<Tile> tilesFor(int width, int height, const RadiusRange& wanted) {
     return tilesAt(width, height, radiiFor(width, height, wanted), {&whole, 1}, whole);
 }
 
-std::vector<Tile> tilesAt(int width, int height, const RadiusRange& radii, std::span<const Box> boxes, const Box& bounds) {
+std::vector<Tile> tilesAt(int width, int height, const RadiusRange& radii, std::span<const Box> boxes,
+                          const Box& bounds) {
     std::vector<Tile> tiles;
     // Each scale stands for the radii within half a step of its own.
     const double limit = std::min<double>(radii.largest, std::max(width, height)) * std::sqrt(kScaleStep);

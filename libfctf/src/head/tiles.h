@@ -41,7 +41,8 @@ RadiusRange radiiFor(double width, double height, const RadiusRange& wanted);
 std::vector<Tile> tilesFor(int width, int height, const RadiusRange& wanted = {});
 
 /// Those cells of the same tiles whose heads overlap one of `boxes` and lie in or near `bounds`, each once.
-std::vector<Tile> tilesAt(int width, int height, const RadiusRange& radii, std::span<const Box> boxes, const Box& bounds);
+std::vector<Tile> tilesAt(int width, int height, const RadiusRange& radii, std::span<const Box> boxes,
+                          const Box& bounds);
 
 inline constexpr int kFineScalesPerScale = 2;
 

@@ -15,7 +15,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 // Sums whole vectors of columns from `x` on, and returns where it stopped.
 template <class D>
-HWY_INLINE int sumStrips(D d, const std::uint8_t* top, std::ptrdiff_t stride, int rows, int x, int end, std::uint64_t* strips) {
+HWY_INLINE int sumStrips(D d, const std::uint8_t* top, std::ptrdiff_t stride, int rows, int x, int end,
+                         std::uint64_t* strips) {
     const hn::Repartition<std::uint64_t, D> wide;
     for (const int lanes = static_cast<int>(hn::Lanes(d)); x + lanes <= end; x += lanes) {
         auto sum = hn::Zero(wide);

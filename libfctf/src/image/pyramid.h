@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "image/resample.h"
 #include "compute/buffer.h"
+#include "image/resample.h"
 
 namespace fctf {
 

@@ -58,8 +58,7 @@ template <class D> HWY_INLINE hn::Vec<D> loadBlocks(D d, const std::uint8_t* row
         return hn::LoadU(d, row + *starts);
     } else {
         const hn::Half<D> half;
-        return hn::Combine(d, loadBlocks(half, row, starts + hn::MaxLanes(half) / 16),
-                           loadBlocks(half, row, starts));
+        return hn::Combine(d, loadBlocks(half, row, starts + hn::MaxLanes(half) / 16), loadBlocks(half, row, starts));
     }
 }
 

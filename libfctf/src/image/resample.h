@@ -20,9 +20,7 @@ struct Axis {
     /// The same axis, started `pixels` output pixels further on.
     [[nodiscard]] Axis from(std::int64_t pixels) const { return {origin + pixels * step, step}; }
     /// Where output pixel `pixel` begins, in source pixels.
-    [[nodiscard]] double at(std::int64_t pixel) const {
-        return static_cast<double>(origin + pixel * step) / kOnePixel;
-    }
+    [[nodiscard]] double at(std::int64_t pixel) const { return static_cast<double>(origin + pixel * step) / kOnePixel; }
 };
 
 struct Grid {

@@ -20,7 +20,8 @@ constexpr int kBlock = 16;
 using Row = hn::FixedTag<std::uint8_t, kBlock>;
 
 // Four perfect shuffles of the rows exchange the four bits of the row number with those of the column.
-HWY_INLINE void transposeBlock(const std::uint8_t* in, std::ptrdiff_t inStride, std::uint8_t* out, std::ptrdiff_t outStride) {
+HWY_INLINE void transposeBlock(const std::uint8_t* in, std::ptrdiff_t inStride, std::uint8_t* out,
+                               std::ptrdiff_t outStride) {
     const Row d;
     std::array<hn::Vec<Row>, kBlock> rows; // NOLINT(*-member-init): filled just below
     for (int row = 0; row < kBlock; ++row) {

@@ -36,7 +36,9 @@ std::uint32_t checksumOf(std::string_view bytes) {
 struct Writer {
     std::string bytes;
 
-    template <typename T> void record(const T& value) { bytes.append(reinterpret_cast<const char*>(&value), sizeof value); }
+    template <typename T> void record(const T& value) {
+        bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    }
 
     template <typename List> void list(const List& values) {
         record(static_cast<std::uint32_t>(values.size()));
@@ -86,7 +88,8 @@ template <typename Feature> bool isSound(const Cascade<Feature>& cascade, int ma
     };
     return std::ssize(cascade) * kFernsPerStage <= maxFerns &&
            std::ranges::all_of(cascade, [&](const Stage<Feature>& stage) {
-               return stage.bound >= kLowestBound && stage.bound <= maxBound && std::ranges::all_of(stage.ferns, soundFern);
+               return stage.bound >= kLowestBound && stage.bound <= maxBound &&
+                      std::ranges::all_of(stage.ferns, soundFern);
            });
 }
 
@@ -95,7 +98,8 @@ void checkContents(const ModelData& model) {
     if (model.head.empty() || !isSound(model.head, kMaxHeadFerns, std::numeric_limits<std::int16_t>::max())) {
         throw Error("the model is damaged: its head level is not valid");
     }
-    if (model.belly.envelope.empty() || std::ssize(model.belly.envelope) > std::ptrdiff_t{kBellyCellsAcross} * kBellyCellsAcross ||
+    if (model.belly.envelope.empty() ||
+        std::ssize(model.belly.envelope) > std::ptrdiff_t{kBellyCellsAcross} * kBellyCellsAcross ||
         !isSound(model.belly.cascade, kMaxBellyFerns, 0)) {
         throw Error("the model is damaged: its belly level is not valid");
     }

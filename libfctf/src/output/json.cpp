@@ -42,7 +42,10 @@ Json jsonOf(const std::vector<Event>& events) {
         if (event.type == Event::Type::Enter) {
             list.push_back({{"type", "enter"}, {"id", event.id}});
         } else {
-            list.push_back({{"type", "leave"}, {"id", event.id}, {"duration", secondsOf(event.duration)}, {"best_pts", secondsOf(event.bestPts)}});
+            list.push_back({{"type", "leave"},
+                            {"id", event.id},
+                            {"duration", secondsOf(event.duration)},
+                            {"best_pts", secondsOf(event.bestPts)}});
         }
     }
     return list;
@@ -55,16 +58,14 @@ std::string lineOf(const Json& json) {
 } // namespace
 
 std::string toJson(const PictureReport& report) {
-    return lineOf({{"image", report.image}, {"width", report.width}, {"height", report.height}, {"cats", jsonOf(report.cats)}});
+    return lineOf(
+        {{"image", report.image}, {"width", report.width}, {"height", report.height}, {"cats", jsonOf(report.cats)}});
 }
 
 std::string toJson(const FrameReport& report) {
-    Json json{{"frame", report.frame},
-              {"pts", secondsOf(report.pts)},
-              {"fresh", report.fresh},
-              {"width", report.width},
-              {"height", report.height},
-              {"cats", jsonOf(report.cats, report.headAspect)},
+    Json json{{"frame", report.frame},          {"pts", secondsOf(report.pts)},
+              {"fresh", report.fresh},          {"width", report.width},
+              {"height", report.height},        {"cats", jsonOf(report.cats, report.headAspect)},
               {"events", jsonOf(report.events)}};
     if (!report.source.empty()) {
         json["source"] = report.source;

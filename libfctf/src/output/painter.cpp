@@ -36,7 +36,9 @@ struct Ring {
     [[nodiscard]] std::array<Interval, 2> columns(double y, double margin) const {
         const double growth = (halfWidth + margin) / std::min(radii.x, radii.y);
         const double height = (y - centre.y) / radii.y;
-        const auto reach = [&](double scale) { return radii.x * std::sqrt(std::max(0.0, scale * scale - height * height)); };
+        const auto reach = [&](double scale) {
+            return radii.x * std::sqrt(std::max(0.0, scale * scale - height * height));
+        };
         const double outer = reach(1 + growth);
         const double inner = reach(std::max(0.0, 1 - growth));
         return {{{centre.x - outer, centre.x - inner}, {centre.x + inner, centre.x + outer}}};
@@ -110,7 +112,8 @@ Painter::Painter(const Canvas& canvas, const Colour& colour, const Style& style)
         const double limitedZero = chroma ? 128 : 16;
         const double limitedSpan = chroma ? 224 : 219;
         const double fullZero = chroma ? 128 : 0;
-        const double ink = canvas.limitedRange ? (limitedZero + limitedSpan * levels[i]) * unit : fullZero * unit + top * levels[i];
+        const double ink =
+            canvas.limitedRange ? (limitedZero + limitedSpan * levels[i]) * unit : fullZero * unit + top * levels[i];
         layers_.push_back({canvas.components[i], std::min(ink, top)});
     }
     if (canvas.alpha.data != nullptr) {
@@ -131,8 +134,10 @@ template <typename Shape> void Painter::paint(const Shape& shape) const {
             std::uint8_t* row = component.data + y * component.rowStride;
             const double centreY = (y + 0.5) * down;
             for (const auto& [left, right] : shape.columns(centreY, softness / 2)) {
-                for (std::ptrdiff_t x = sampleAt(left, across, width), end = sampleAt(right, across, width); x < end; ++x) {
-                    const double cover = 0.5 - shape.distanceTo({(static_cast<double>(x) + 0.5) * across, centreY}) / softness;
+                for (std::ptrdiff_t x = sampleAt(left, across, width), end = sampleAt(right, across, width); x < end;
+                     ++x) {
+                    const double cover =
+                        0.5 - shape.distanceTo({(static_cast<double>(x) + 0.5) * across, centreY}) / softness;
                     if (cover > 0) {
                         blend(component, row + x * component.sampleStride, ink, std::min(cover, 1.0) * opacity_);
                     }

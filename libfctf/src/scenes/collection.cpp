@@ -70,7 +70,8 @@ Split splitScenes(std::span<const Scene> scenes, double share, Seed seed) {
     Random random(seed);
     for (std::vector<const Scene*>& sort : sorts) {
         random.keep(sort, sort.size());
-        const std::size_t aside = std::min(sort.size() / 2, static_cast<std::size_t>(std::ceil(share * static_cast<double>(sort.size()))));
+        const std::size_t aside =
+            std::min(sort.size() / 2, static_cast<std::size_t>(std::ceil(share * static_cast<double>(sort.size()))));
         for (std::size_t i = 0; i < sort.size(); ++i) {
             (i < aside ? split.setAside : split.learning).add(*sort[i]);
         }

@@ -8,12 +8,18 @@
 namespace fctf {
 namespace {
 
-void blur(cv::Mat& grey, Random& random) {
+void changeFocus(cv::Mat& grey, Random& random) {
     if (random.chance(0.25)) {
         cv::GaussianBlur(grey, grey, {}, random.between(0.5, 1.5));
     } else if (random.chance(0.1)) {
         const int length = 3 + 2 * random.below(2);
         cv::blur(grey, grey, random.chance(0.6) ? cv::Size(length, 1) : cv::Size(1, length));
+    } else if (random.chance(0.5)) {
+        // Cameras sharpen, and the training pictures have been softened by resampling.
+        const double amount = random.between(0.3, 1.5);
+        cv::Mat soft;
+        cv::GaussianBlur(grey, soft, {5, 5}, 0);
+        cv::addWeighted(grey, 1 + amount, soft, -amount, 0, grey);
     }
 }
 
@@ -43,7 +49,8 @@ void addNoise(cv::Mat& grey, Random& random) {
         std::uint8_t* row = grey.ptr(y);
         for (int x = 0, width = grey.cols; x < width; ++x) {
             const auto change = static_cast<std::int16_t>(noise[x] * strength + 128);
-            row[x] = static_cast<std::uint8_t>(std::clamp<std::int16_t>(static_cast<std::int16_t>(row[x] + (change >> 8)), 0, 255));
+            row[x] = static_cast<std::uint8_t>(
+                std::clamp<std::int16_t>(static_cast<std::int16_t>(row[x] + (change >> 8)), 0, 255));
         }
     }
 }
@@ -57,7 +64,7 @@ void compress(cv::Mat& grey, Random& random) {
 } // namespace
 
 void degrade(cv::Mat& grey, Random& random) {
-    blur(grey, random);
+    changeFocus(grey, random);
     changeTone(grey, random);
     if (random.chance(0.3)) {
         addNoise(grey, random);

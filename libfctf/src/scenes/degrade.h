@@ -6,7 +6,7 @@
 
 namespace fctf {
 
-/// Spoils a picture, or not, as a cheap camera might: blur, motion, tone, dimness, noise and JPEG blocks.
+/// Spoils a picture, or not, as a cheap camera might: blur, motion, sharpening, tone, dimness, noise and JPEG blocks.
 void degrade(cv::Mat& grey, Random& random);
 
 } // namespace fctf

@@ -8,7 +8,7 @@
 namespace fctf {
 namespace {
 
-constexpr double kCloseUps = 0.08;
+constexpr double kCloseUps = 0.06;
 constexpr double kHeadViewRadii = 2.4;
 constexpr double kBodyViewRadii = 0.5 + static_cast<double>(kBodyCells - kBodyHeadY) / kBodyCellsPerRadius;
 
@@ -63,13 +63,15 @@ Scene enlargedToHold(const Scene& background, cv::Size2d size) {
         return {background.grey};
     }
     Scene enlarged;
-    cv::resize(background.grey, enlarged.grey, {cvCeil(background.grey.cols * scale), cvCeil(background.grey.rows * scale)});
+    cv::resize(background.grey, enlarged.grey,
+               {cvCeil(background.grey.cols * scale), cvCeil(background.grey.rows * scale)});
     return enlarged;
 }
 
 Scene partOf(const Scene& background, cv::Size size, Random& random) {
     const Scene whole = enlargedToHold(background, size);
-    const cv::Point corner{random.below(whole.grey.cols - size.width + 1), random.below(whole.grey.rows - size.height + 1)};
+    const cv::Point corner{random.below(whole.grey.cols - size.width + 1),
+                           random.below(whole.grey.rows - size.height + 1)};
     return crop(whole, {corner, size});
 }
 
@@ -80,7 +82,9 @@ View viewOfHead(const Subject& cat, double tilt, Random& random) {
     const Circle head = move(cat.label).head;
     const cv::Rect whole = (move.frameOf(*cat.scene) & squareAround(head, kHeadViewRadii)) | faceOf(head);
     // Now and then the frame cuts through the ears or the chin.
-    View view = viewOf(cat, move, random.chance(kCloseUps) ? closeUpOf(head, whole, random) : trimmed(whole, faceOf(head), 0.05, random));
+    View view =
+        viewOf(cat, move,
+               random.chance(kCloseUps) ? closeUpOf(head, whole, random) : trimmed(whole, faceOf(head), 0.05, random));
     degrade(view.scene.grey, random);
     return view;
 }
@@ -90,7 +94,8 @@ View viewOfBody(const Subject& subject, const Collection& collection, Random& ra
     const Circle head = move(subject.label).head;
     const Subject& model = subject.label.belly ? subject : random.among(collection.catsWithBellies);
     const Label modelCat = move(model.label);
-    const cv::Rect framing = carried(trimmed(move.frameOf(*model.scene), likelyBody(modelCat), 0.5, random), modelCat.head, head);
+    const cv::Rect framing =
+        carried(trimmed(move.frameOf(*model.scene), likelyBody(modelCat), 0.5, random), modelCat.head, head);
     const cv::Rect seen = squareAround(head, kBodyViewRadii);
     const cv::Rect area = (framing & move.frameOf(*subject.scene) & seen) | faceOf(head);
     const bool closeUp = random.chance(kCloseUps);
@@ -100,7 +105,8 @@ View viewOfBody(const Subject& subject, const Collection& collection, Random& ra
     } else if (!closeUp && !collection.catFree.empty() && random.chance(0.8)) {
         const cv::Rect frame = trimmed(seen, area, 0.3, random);
         Scene scene = partOf(*random.among(collection.catFree), frame.size(), random);
-        paste(view.scene, area.tl() - frame.tl(), random.chance(0.3) ? 0 : random.between(0.1, 0.9) * head.radius, scene);
+        paste(view.scene, area.tl() - frame.tl(), random.chance(0.3) ? 0 : random.between(0.1, 0.9) * head.radius,
+              scene);
         view = {scene, scene.cats.back()};
     }
     degrade(view.scene.grey, random);
@@ -112,7 +118,12 @@ Scene viewOfScene(const Scene& scene, Random& random) {
     const bool anyAngle = scene.cats.empty() && random.chance(0.3);
     const Similarity move{random.chance(0.5), anyAngle ? random.within(180) : random.normal(8),
                           scene.cats.empty() ? random.logBetween(0.7, 1.3) : random.logBetween(0.8, 1.7)};
-    Scene view = warp(scene, move, move.frameOf(scene));
+    // Heads are often cut by the frame, so other things must be too, or the frame's edge would look like a cat.
+    const cv::Rect whole = move.frameOf(scene);
+    const cv::Point centre = (whole.tl() + whole.br()) / 2;
+    Scene view =
+        warp(scene, move,
+             trimmed(whole, {centre - cv::Point(20, 20), cv::Size(40, 40)}, random.chance(0.35) ? 1 : 0, random));
     degrade(view.grey, random);
     return view;
 }

@@ -42,7 +42,8 @@ std::vector<Event> Analyser::endVisits() {
 
 void Analyser::prepare(const Layout& layout) {
     if (layout != layout_ && layout_ != Layout()) {
-        tracker_.rescale(layout.uprightSize().x / layout_.uprightSize().x, layout.uprightSize().y / layout_.uprightSize().y);
+        tracker_.rescale(layout.uprightSize().x / layout_.uprightSize().x,
+                         layout.uprightSize().y / layout_.uprightSize().y);
     }
     layout_ = layout;
     sightings_.clear();
@@ -50,7 +51,8 @@ void Analyser::prepare(const Layout& layout) {
     gate_.reset();
     search_ = std::make_unique<FrameSearch>(model_, options_, layout);
     if (options_.motionGate) {
-        gate_ = std::make_unique<MotionGate>(layout.storedWidth(), layout.storedHeight(), search_->zone(), search_->smallestRadius());
+        gate_ = std::make_unique<MotionGate>(layout.storedWidth(), layout.storedHeight(), search_->zone(),
+                                             search_->smallestRadius());
     }
 }
 
@@ -73,8 +75,9 @@ std::vector<Box> Analyser::changesIn(const VideoFrame& frame, double time) {
 void Analyser::updateSightings(std::vector<Box> changes, double time) {
     std::vector<Box> disturbed;
     std::erase_if(sightings_, [&](const Cat& cat) {
-        const bool stands = isFirm(cat, options_.search.threshold) &&
-                            std::ranges::none_of(changes, [&](const Box& change) { return touch(change, boxAround(cat)); });
+        const bool stands =
+            isFirm(cat, options_.search.threshold) &&
+            std::ranges::none_of(changes, [&](const Box& change) { return touch(change, boxAround(cat)); });
         if (!stands) {
             disturbed.push_back(headBoxOf(cat));
         }

@@ -23,7 +23,8 @@ RadiusRange radiiIn(const Box& area, const Options& options) {
 
 FrameSearch::FrameSearch(Model model, const StreamOptions& options, const Layout& layout)
     : model_(std::move(model)), threshold_(options.search.threshold), layout_(layout),
-      zone_(options, layout.storedWidth(), layout.storedHeight()), radii_(radiiIn(layout.toUpright(zone_.region()), options.search)) {}
+      zone_(options, layout.storedWidth(), layout.storedHeight()),
+      radii_(radiiIn(layout.toUpright(zone_.region()), options.search)) {}
 
 void FrameSearch::show(const VideoFrame& frame) {
     frame_ = &frame;
@@ -50,7 +51,8 @@ std::vector<Cat> FrameSearch::catsAt(std::span<const Box> boxes) {
     if (isEmpty(zone_.bounds())) {
         return {};
     }
-    const std::vector<Tile> tiles = tilesAt(picture.width(), picture.height(), radii_, boxes, layout_.toUpright(zone_.bounds()));
+    const std::vector<Tile> tiles =
+        tilesAt(picture.width(), picture.height(), radii_, boxes, layout_.toUpright(zone_.bounds()));
     std::vector<HeadCluster> heads = findHeads(model_.hierarchy().head, picture, tiles);
     std::erase_if(heads, [&](const HeadCluster& cluster) { return forbids(cluster.head); });
     return posesOf(model_.hierarchy(), picture, std::move(heads), threshold_);
@@ -61,8 +63,9 @@ std::optional<Cat> FrameSearch::catNear(const Cat& expected, std::span<const Cat
     std::vector<HeadCluster> heads = findHeads(hierarchy.head, pyramid(), fineTilesAround(expected.head), kSlack);
     std::erase_if(heads, [&](const HeadCluster& cluster) {
         const Circle& head = cluster.head;
-        return forbids(head) || !radii_.holds(head.radius) ||
-               std::ranges::any_of(known, [&](const Cat& cat) { return Tolerance().heads(cat.head, head) || nested(cat.head, head); });
+        return forbids(head) || !radii_.holds(head.radius) || std::ranges::any_of(known, [&](const Cat& cat) {
+                   return Tolerance().heads(cat.head, head) || nested(cat.head, head);
+               });
     });
     heads.resize(std::min<std::size_t>(heads.size(), 1));
     for (HeadCluster& head : heads) {

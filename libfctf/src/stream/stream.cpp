@@ -22,11 +22,13 @@ const StreamOptions& checked(const StreamOptions& options) {
     if (options.interval < 1) {
         throw Error("the interval must be at least 1");
     }
-    if (options.region && !(options.region->left < options.region->right && options.region->top < options.region->bottom)) {
+    if (options.region &&
+        !(options.region->left < options.region->right && options.region->top < options.region->bottom)) {
         throw Error("the region has no area");
     }
     const Mask* mask = options.mask.get();
-    if (mask != nullptr && (mask->width < 1 || mask->height < 1 || std::ssize(mask->pixels) != std::ptrdiff_t{mask->width} * mask->height)) {
+    if (mask != nullptr && (mask->width < 1 || mask->height < 1 ||
+                            std::ssize(mask->pixels) != std::ptrdiff_t{mask->width} * mask->height)) {
         throw Error("the mask's pixels do not match its size");
     }
     return options;
@@ -119,8 +121,9 @@ private:
             return accept(analyser_.analyse(frame, now));
         }
         // Waiting for half a frame at most leaves the source time to catch up.
-        const auto deadline = std::chrono::steady_clock::now() +
-                              std::min<std::chrono::duration<double>>(kLiveWait, std::chrono::duration<double>(frame.duration / 2));
+        const auto deadline =
+            std::chrono::steady_clock::now() +
+            std::min<std::chrono::duration<double>>(kLiveWait, std::chrono::duration<double>(frame.duration / 2));
         VideoFrame copy = frame;
         copy.image = imageOf(copyAsGrey(frame.image, liveGrey_));
         pending_ = worker_.start([this, copy, now] { return analyser_.analyse(copy, now); });
@@ -172,7 +175,8 @@ private:
     Worker<Findings> worker_;
 };
 
-Stream::Stream(Model model, const StreamOptions& options) : state_(std::make_unique<State>(std::move(model), checked(options))) {}
+Stream::Stream(Model model, const StreamOptions& options)
+    : state_(std::make_unique<State>(std::move(model), checked(options))) {}
 
 Stream::Stream(Stream&&) noexcept = default;
 Stream& Stream::operator=(Stream&&) noexcept = default;

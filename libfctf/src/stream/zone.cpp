@@ -31,7 +31,8 @@ Zone::Zone(const StreamOptions& options, int width, int height)
     : frame_(boxOfSize(width, height)), region_(intersectionOf(frame_, options.region.value_or(frame_))),
       bounds_(options.mask ? intersectionOf(region_, boundsOf(*options.mask, frame_)) : region_), mask_(options.mask) {
     if (region_.right <= region_.left || region_.bottom <= region_.top) {
-        throw Error("the region lies outside the frame, which is " + std::to_string(width) + "x" + std::to_string(height));
+        throw Error("the region lies outside the frame, which is " + std::to_string(width) + "x" +
+                    std::to_string(height));
     }
 }
 
@@ -43,8 +44,11 @@ bool Zone::allows(const Point& point) const {
     if (!mask_) {
         return true;
     }
-    const auto index = [](double share, int size) { return std::clamp<std::ptrdiff_t>(static_cast<int>(share * size), 0, size - 1); };
-    return mask_->pixels[index(point.y / frame_.bottom, mask_->height) * mask_->width + index(point.x / frame_.right, mask_->width)] != 0;
+    const auto index = [](double share, int size) {
+        return std::clamp<std::ptrdiff_t>(static_cast<int>(share * size), 0, size - 1);
+    };
+    return mask_->pixels[index(point.y / frame_.bottom, mask_->height) * mask_->width +
+                         index(point.x / frame_.right, mask_->width)] != 0;
 }
 
 } // namespace fctf

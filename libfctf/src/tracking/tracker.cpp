@@ -9,9 +9,12 @@
 namespace fctf {
 namespace {
 
-// A cat enters on one sighting with this score, or once it has reached the threshold for this many seconds.
+// A cat enters on one sure sighting, or after this many seconds of good ones. Seconds at a score nearer the
+// threshold count for less, down to the least weight.
 constexpr double kSureScore = 0.95;
 constexpr double kEvidenceToEnter = 0.3;
+constexpr double kGoodScore = 0.9;
+constexpr double kLeastWeight = 0.2;
 
 // Seconds without a sighting until a cat is no longer drawn, until a newcomer is dropped, and until a visit ends.
 constexpr double kShownUnseen = 0.35;
@@ -45,7 +48,8 @@ bool isFirm(const Cat& sighting, double threshold) {
     return sighting.score >= kFirmShare * threshold;
 }
 
-std::vector<Cat> Tracker::update(std::span<const Cat> sightings, double threshold, const Moment& now, const LookCloser& lookCloser) {
+std::vector<Cat> Tracker::update(std::span<const Cat> sightings, double threshold, const Moment& now,
+                                 const LookCloser& lookCloser) {
     std::vector<Pairing> pairings;
     for (std::size_t visit = 0; visit < visits_.size(); ++visit) {
         ++visits_[visit].misses;
@@ -74,7 +78,8 @@ std::vector<Cat> Tracker::update(std::span<const Cat> sightings, double threshol
     expire(now.time);
     for (std::size_t i = 0; i < sightings.size(); ++i) {
         if (!taken[i] && sightings[i].score >= threshold) {
-            Visit& visit = visits_.emplace_back(Visit{.track = {sightings[i], nextId_, now}, .lastFirm = now.time, .seenInEveryFrame = !lastTime_});
+            Visit& visit = visits_.emplace_back(
+                Visit{.track = {sightings[i], nextId_, now}, .lastFirm = now.time, .seenInEveryFrame = !lastTime_});
             nextId_ = nextId_ % std::numeric_limits<int>::max() + 1;
             if (sightings[i].score >= kSureScore) {
                 enter(visit);
@@ -98,7 +103,8 @@ void Tracker::see(Visit& visit, const Cat& sighting, double threshold, const Mom
     visit.shown = true;
     visit.lastFirm = isFirm(sighting, threshold) ? now.time : visit.lastFirm;
     if (!visit.entered && sighting.score >= threshold) {
-        visit.evidence += now.time - lastTime_.value_or(now.time);
+        const double sureness = threshold < kGoodScore ? (sighting.score - threshold) / (kGoodScore - threshold) : 1;
+        visit.evidence += std::clamp(sureness, kLeastWeight, 1.0) * (now.time - lastTime_.value_or(now.time));
         // Timestamps are rounded, and three tenths of a second must count as such.
         if (sighting.score >= kSureScore || visit.evidence >= kEvidenceToEnter - 1e-3) {
             enter(visit);

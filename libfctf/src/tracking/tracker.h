@@ -16,7 +16,8 @@ public:
     using LookCloser = std::function<std::optional<Cat>(const Cat& expected)>;
 
     /// Only sightings that reach `threshold` start a track. Returns the cats to report, by id.
-    std::vector<Cat> update(std::span<const Cat> sightings, double threshold, const Moment& now, const LookCloser& lookCloser);
+    std::vector<Cat> update(std::span<const Cat> sightings, double threshold, const Moment& now,
+                            const LookCloser& lookCloser);
 
     /// The cats that have been seen but have not entered yet.
     [[nodiscard]] std::vector<Cat> newcomers(double time) const;
@@ -34,7 +35,7 @@ private:
         Track track;
         /// When it last had a firm sighting.
         double lastFirm = 0;
-        /// The seconds for which it has reached the threshold.
+        /// Towards entering, in seconds of good sightings.
         double evidence = 0;
         bool entered = false;
         bool seenInEveryFrame = false;

@@ -65,10 +65,12 @@ struct Body {
         return body;
     }
 
-    [[nodiscard]] std::vector<double> closenessOf(const std::vector<std::uint16_t>& cells, const BellyLevel& level) const {
+    [[nodiscard]] std::vector<double> closenessOf(const std::vector<std::uint16_t>& cells,
+                                                  const BellyLevel& level) const {
         const Point offset = bellyOffset(head, belly.value_or(head.centre));
         std::vector<double> weights(cells.size());
-        std::ranges::transform(cells, weights.begin(), [&](int cell) { return closeness(level.envelope[cell].cell, offset); });
+        std::ranges::transform(cells, weights.begin(),
+                               [&](int cell) { return closeness(level.envelope[cell].cell, offset); });
         return weights;
     }
 };
@@ -152,9 +154,11 @@ std::vector<Trial> tryOut(const BellySearch& search, const Collection& unseen, s
         }
         const std::uint16_t likely = alive.cells[drawByWeight(posteriorOf(alive).shares, 1, random)[0]];
         for (const auto& [cells, scores] : history) {
-            trials[i].deficits.push_back(scores[std::ranges::find(cells, likely) - cells.begin()] - std::ranges::max(scores));
+            trials[i].deficits.push_back(scores[std::ranges::find(cells, likely) - cells.begin()] -
+                                         std::ranges::max(scores));
         }
-        trials[i].error = distance(search.summarise(alive, body.head).centre, body.belly.value_or(Point())) / body.head.radius;
+        trials[i].error =
+            distance(search.summarise(alive, body.head).centre, body.belly.value_or(Point())) / body.head.radius;
     });
     return trials;
 }
@@ -191,14 +195,16 @@ BellyLevel trainBellyLevel(const Split& data, const HeadLevel& heads, const Bell
     const std::size_t unseen = data.setAside.catsWithBellies.size();
     for (int learnt = 0; learnt < recipe.boosting.ferns;) {
         const int ferns = recipe.boosting.blockAfter(learnt);
-        std::ranges::copy(learnBlock(data.learning, falseHeads, BellySearch(level), recipe, ferns, seed / Stream::Blocks / learnt),
-                          std::back_inserter(level.cascade));
+        std::ranges::copy(
+            learnBlock(data.learning, falseHeads, BellySearch(level), recipe, ferns, seed / Stream::Blocks / learnt),
+            std::back_inserter(level.cascade));
         learnt += ferns;
-        progress(cv::format("belly: %d of %d ferns; median error %.3f head radii on set-aside cats", learnt,
-                            recipe.boosting.ferns,
-                            medianError(tryOut(BellySearch(level), data.setAside, 2 * unseen, seed / Stream::SetAside))));
+        progress(cv::format(
+            "belly: %d of %d ferns; median error %.3f head radii on set-aside cats", learnt, recipe.boosting.ferns,
+            medianError(tryOut(BellySearch(level), data.setAside, 2 * unseen, seed / Stream::SetAside))));
     }
-    setBounds(tryOut(BellySearch(level), data.setAside, std::max<std::size_t>(unseen, recipe.views / 2), seed / Stream::SetAside),
+    setBounds(tryOut(BellySearch(level), data.setAside, std::max<std::size_t>(unseen, recipe.views / 2),
+                     seed / Stream::SetAside),
               recipe, level);
     return level;
 }

@@ -54,7 +54,8 @@ std::vector<EnvelopeCell> envelopeOf(std::span<const Subject> cats) {
     constexpr int kBodyCellsPerBellyCell = kBodyCellsPerRadius / kBellyCellsPerRadius;
     constexpr double kCentreToCorner = 0.71 / kBellyCellsPerRadius;
     std::vector<EnvelopeCell> envelope;
-    for (int row = -kBodyHeadY / kBodyCellsPerBellyCell; row < (kBodyCells - kBodyHeadY) / kBodyCellsPerBellyCell; ++row) {
+    for (int row = -kBodyHeadY / kBodyCellsPerBellyCell; row < (kBodyCells - kBodyHeadY) / kBodyCellsPerBellyCell;
+         ++row) {
         for (int column = 0; column < kBodyHeadX / kBodyCellsPerBellyCell; ++column) {
             const BellyCell cell{static_cast<std::int8_t>(column), static_cast<std::int8_t>(row)};
             if (cv::pointPolygonTest(hull, asCv(cell.offset()), true) < -kCentreToCorner) {
@@ -64,7 +65,8 @@ std::vector<EnvelopeCell> envelopeOf(std::span<const Subject> cats) {
             for (const Point& offset : offsets) {
                 seen += closeness(cell, offset);
             }
-            constexpr double kCellsPerLabel = 2 * CV_PI * kLabelError * kLabelError * kBellyCellsPerRadius * kBellyCellsPerRadius;
+            constexpr double kCellsPerLabel =
+                2 * CV_PI * kLabelError * kLabelError * kBellyCellsPerRadius * kBellyCellsPerRadius;
             const auto prior = cv::saturate_cast<std::int16_t>(
                 kScorePerNat * std::log(seen / (kCellsPerLabel * static_cast<double>(offsets.size()))));
             envelope.push_back({cell, prior});

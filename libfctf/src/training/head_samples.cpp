@@ -33,8 +33,9 @@ public:
             if (avoided.empty() || !nearCat(tile.headAt(cell.column, cell.row), avoided)) {
                 ++survivors;
                 const double margin = static_cast<double>(cell.score) / kScorePerNat - sampler_.balance;
-                reservoir_.offer(weightOf_(margin), seed / (cell.row * tile.columns + cell.column),
-                                 [&] { return Sample{responsesAt(channels, cell), 1, margin}; });
+                reservoir_.offer(weightOf_(margin), seed / (cell.row * tile.columns + cell.column), [&] {
+                    return Sample{responsesAt(channels, cell), 1, margin};
+                });
             }
         }
         population_ += static_cast<std::size_t>(tile.columns) * tile.rows;

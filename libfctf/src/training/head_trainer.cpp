@@ -51,8 +51,9 @@ public:
         const std::vector<TableFern> ferns = boost(positives.samples, negatives.samples, recipe_.boosting,
                                                    recipe_.boosting.blockAfter(learnt()), seed / Stream::Boosting);
         const int views = std::max(1, recipe_.views / 3);
-        const double kept = append(ferns, features,
-                                   sampler.positives(data_.setAside, views, recipe_.tilt, views * kCellsPerView, seed / Stream::SetAside));
+        const double kept = append(
+            ferns, features,
+            sampler.positives(data_.setAside, views, recipe_.tilt, views * kCellsPerView, seed / Stream::SetAside));
         progress(cv::format("head: %d of %d ferns; drew on %.1f million cells, %.1f a scene still alive; %.1f%% of "
                             "set-aside heads kept",
                             learnt(), recipe_.boosting.ferns, static_cast<double>(negatives.population) / 1e6,
@@ -76,7 +77,8 @@ private:
         for (Stage<HeadFeature> stage : stagesOf(ferns, features)) {
             for (std::size_t i = 0; i < alive.size(); ++i) {
                 for (const TableFern& fern : ferns.first(kFernsPerStage)) {
-                    scores[i] += fern.leaves[fern.leafIndex([&](int test) { return alive[i]->responses[fern.features[test]]; })];
+                    scores[i] +=
+                        fern.leaves[fern.leafIndex([&](int test) { return alive[i]->responses[fern.features[test]]; })];
                 }
             }
             ferns = ferns.subspan(kFernsPerStage);

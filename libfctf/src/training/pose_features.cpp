@@ -31,7 +31,8 @@ std::vector<PoseFeature> drawPoseFeatures(const BellyRecipe& recipe, Seed seed) 
         } while (feature.kind == FeatureKind::BellyOffset && random.chance(0.9));
         const bool edges = feature.kind == FeatureKind::OrientationDistance ||
                            random.chance(feature.kind == FeatureKind::EdgeProportion ? 0.6 : 0.3);
-        feature.map = static_cast<std::uint8_t>(edges ? random.below(kEdgeMaps) : kEdgeMaps + random.below(kTextureMaps));
+        feature.map =
+            static_cast<std::uint8_t>(edges ? random.below(kEdgeMaps) : kEdgeMaps + random.below(kTextureMaps));
         feature.windows = {drawWindow(recipe, random), drawWindow(recipe, random)};
     }
     // Runs of one kind are quicker to compute.

@@ -60,7 +60,8 @@ public:
     }
 
     /// `names` are in the order of the enumeration.
-    template <typename Enum> void choices(const std::string& key, std::vector<Enum>& values, const std::vector<std::string>& names) {
+    template <typename Enum>
+    void choices(const std::string& key, std::vector<Enum>& values, const std::vector<std::string>& names) {
         const toml::node* node = find(key);
         if (node == nullptr) {
             return;
@@ -137,8 +138,9 @@ void readBelly(Settings& settings, BellyRecipe& recipe) {
     settings.number("views", recipe.views, 10, 200'000);
     settings.number("false_heads", recipe.falseHeads, 0.0, 0.9);
     settings.number("rejection_loss", recipe.rejectionLoss, 0.0, 0.5);
-    settings.choices("kinds", recipe.kinds,
-                     {"edge-proportion", "orientation-distance", "grey-distance", "proportion-difference", "belly-offset"});
+    settings.choices(
+        "kinds", recipe.kinds,
+        {"edge-proportion", "orientation-distance", "grey-distance", "proportion-difference", "belly-offset"});
     settings.choices("frames", recipe.frames, {"head", "belly", "head-belly"});
     settings.flag("turn_edges", recipe.turnEdges);
 }

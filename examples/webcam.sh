@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Shows the webcam with its cats drawn, and prints a line when one enters or leaves. Ctrl-C stops it.
+# CAMERA and SCREEN replace the source and the sink; FCTF_OPTIONS holds any properties for fctfdetect.
+set -euo pipefail
+read -ra camera <<<"${CAMERA:-v4l2src}"
+read -ra screen <<<"${SCREEN:-autovideosink}"
+read -ra options <<<"${FCTF_OPTIONS:-}"
+
+exec gst-launch-1.0 -q -e "${camera[@]}" ! decodebin ! videoconvert ! fctfdetect "${options[@]}" ! \
+    fctflog mode=events ! fctfoverlay ! videoconvert ! "${screen[@]}"

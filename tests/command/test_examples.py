@@ -1,0 +1,133 @@
+"""Runs the examples on cartoon cats, with the toy model."""
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from support import ROOT, InFolder, json_lines, run
+
+EXAMPLES = ROOT / "examples"
+TOY_MODEL = Path(os.environ["FCTF_TOY_MODEL"])
+CAT, NO_CAT = TOY_MODEL.with_name("toy-cat.png"), TOY_MODEL.with_name("toy-empty.png")
+os.environ["FCTF_OPTIONS"] = f"model={TOY_MODEL}"
+
+
+def make_video(path, *parts, sound=False):
+    """Each part is a picture and the seconds that it lasts."""
+    inputs = [word for picture, seconds in parts for word in ("-loop", 1, "-r", 10, "-t", seconds, "-i", picture)]
+    tone = ("-f", "lavfi", "-t", sum(seconds for _, seconds in parts), "-i", "sine") if sound else ()
+    path.parent.mkdir(exist_ok=True)
+    run("ffmpeg", "-v", "error", *inputs, *tone, "-filter_complex", f"concat=n={len(parts)}", "-pix_fmt", "yuv420p",
+        "-preset", "ultrafast", path)
+    return path
+
+
+def streams_of(video):
+    streams = json.loads(run("ffprobe", "-v", "error", "-show_streams", "-of", "json", video).stdout)["streams"]
+    return {stream["codec_type"]: float(stream["duration"]) for stream in streams}
+
+
+def events_in(lines):
+    return [event["type"] for line in lines for event in line["events"]]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+class Example(InFolder):
+    def start(self, *command):
+        process = subprocess.Popen([str(word) for word in command], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                                   bufsize=0, start_new_session=True)
+        self.addCleanup(self.kill, process)
+        return process
+
+    def kill(self, process):
+        if process.returncode is None:
+            os.killpg(process.pid, signal.SIGKILL)
+            process.communicate()
+
+    def next_line(self, process):
+        self.assertTrue(select.select([process.stdout], [], [], 60)[0], "no output")
+        return process.stdout.readline().decode()
+
+    def webcam_lines(self):
+        camera = (f"videotestsrc is-live=true num-buffers=20 ! video/x-raw,width=320,height=240 ! "
+                  f"gdkpixbufoverlay location={CAT}")
+        return run(EXAMPLES / "webcam.sh", env=os.environ | {"CAMERA": camera, "SCREEN": "fakevideosink"}).stdout
+
+
+class Cameras(Example):
+    def test_webcam(self):
+        lines = json_lines(self.webcam_lines())
+        self.assertEqual(events_in(lines), ["enter", "leave"])
+        self.assertRegex(lines[0]["time"], r"^\d{4}-\d\d-\d\dT[\d:.]+Z$")
+
+    def test_rtsp_survives_a_reboot(self):
+        port = free_port()
+        camera = (sys.executable, Path(__file__).with_name("rtsp_camera.py"), port, CAT)
+        watcher = self.start(EXAMPLES / "rtsp-events.sh", f"rtsp://127.0.0.1:{port}/cat")
+        for _boot in range(2):
+            server = self.start(*camera)
+            while "enter" not in (events := events_in(json_lines(self.next_line(watcher)))):
+                self.assertEqual(events, ["leave"])
+            self.kill(server)
+
+    def test_a_command_runs_once_for_each_cat_that_enters(self):
+        done = run(EXAMPLES / "on-enter.sh", "cat", input="Setting pipeline to PAUSED\n" + self.webcam_lines())
+        self.assertEqual(events_in(json_lines(done.stdout)), ["enter"])
+
+    def test_mqtt(self):
+        port = free_port()
+        self.start("/usr/sbin/mosquitto", "-c", self.write("broker.conf", f"listener {port} 127.0.0.1\n"
+                                                                          "allow_anonymous true\n"))
+        broker = ("-h", "127.0.0.1", "-p", port, "-t", "cats/enter")
+        for _attempt in range(100):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            time.sleep(0.1)
+        run(EXAMPLES / "on-enter.sh", "mosquitto_pub", *broker, "-l", "--retain", input=self.webcam_lines())
+        self.assertEqual(events_in(json_lines(run("mosquitto_sub", *broker, "-C", 1, "-W", 30).stdout)), ["enter"])
+
+
+class Files(Example):
+    def two_visits(self, name):
+        return make_video(self.folder / name, (NO_CAT, 2), (CAT, 1), (NO_CAT, 4), (CAT, 2))
+
+    def test_an_annotated_video_keeps_its_sound(self):
+        for sound in (True, False):
+            video = make_video(self.folder / f"it's \"mine\" ! ({sound}).mp4", (CAT, 6), sound=sound)
+            run(EXAMPLES / "annotate.sh", video, self.folder / "out")
+            streams = streams_of(self.folder / "out" / f"{video.stem}-cats.mp4")
+            self.assertEqual(sorted(streams), ["audio", "video"] if sound else ["video"])
+            for seconds in streams.values():
+                self.assertAlmostEqual(seconds, 6, delta=0.3)
+
+    def test_annotating_what_is_no_video_says_so(self):
+        done = run(EXAMPLES / "annotate.sh", self.write("notes.mp4", "words"), self.folder, status=1)
+        self.assertIn("notes.mp4: not a video", done.stderr)
+
+    def test_a_folder_gives_visits_and_clips(self):
+        self.two_visits("videos/monday.mp4")
+        make_video(self.folder / "videos/tuesday.mp4", (NO_CAT, 1), sound=True)
+        self.write("videos/broken.mp4", "words")
+        done = run(EXAMPLES / "visits.py", self.folder / "videos", self.folder / "videos/clips", status=1)
+        self.assertIn("broken.mp4: ", done.stderr)
+        self.assertNotIn("tuesday", done.stderr)
+        visits = json_lines(done.stdout)
+        self.assertEqual([(visit["start"], visit["end"]) for visit in visits], [(2, 2.9), (7, 8.9)])
+        self.assertAlmostEqual(streams_of(visits[0]["clip"])["video"], 2.9, delta=0.2)
+
+    def test_each_visit_gives_a_snapshot_of_the_cat(self):
+        earlier = self.write("shots/visit-0001.jpg", "from an earlier run")
+        shots = run(EXAMPLES / "snapshots.py", self.two_visits("monday.mp4"), earlier.parent).stdout.splitlines()
+        self.assertEqual([Path(shot).name for shot in shots], ["visit-0002.jpg", "visit-0003.jpg"])
+        lines = json_lines(run(os.environ["FCTF_COMMAND"], "detect", "--model", TOY_MODEL, *shots).stdout)
+        self.assertEqual([len(line["cats"]) for line in lines], [1, 1])
