@@ -22,8 +22,8 @@ template <typename Work> void timeEach(benchmark::State& state, std::size_t coun
     }
 }
 
-template <typename Run> void add(const std::string& name, const Run& run) {
-    benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMillisecond)->UseRealTime();
+template <typename Run> benchmark::internal::Benchmark* add(const std::string& name, const Run& run) {
+    return benchmark::RegisterBenchmark(name.c_str(), run)->Unit(benchmark::kMillisecond)->UseRealTime();
 }
 
 void addStages(const Photos& photos);

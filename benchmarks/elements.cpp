@@ -1,5 +1,6 @@
 #include "benchmarks.h"
 #include "support/harness.h"
+#include "support/pictures.h"
 
 namespace fctf::bench {
 namespace {
@@ -36,6 +37,32 @@ void addElement(const std::string& description, const Photos& photos, cv::Size s
         });
 }
 
+// A fixed camera at 15 frames a second on which nothing moves but its sensor's noise. Each photo is watched for
+// long enough to include the periodic full looks; the frames before the camera has settled are not timed.
+void addStillCamera(const std::string& name, const std::string& description, const Photos& photos, cv::Size size) {
+    add(cv::format("still-camera/%dx%d/%s", size.width, size.height, name.c_str()), [=,
+                                                                                     &photos](benchmark::State& state) {
+        constexpr std::size_t kScenes = 10;
+        constexpr int kFramesPerScene = 150;
+        constexpr int kSettlingFrames = 30;
+        constexpr double kNoise = 4;
+        for (std::size_t scene = 0; state.KeepRunningBatch(kFramesPerScene); ++scene) {
+            state.PauseTiming();
+            const cv::Mat photo = resized({photos[scene % kScenes * photos.size() / kScenes]}, size)[0];
+            std::vector<Frame> frames(kSettlingFrames);
+            std::ranges::generate(frames,
+                                  [&] { return Frame::of(test::withNoise(photo, kNoise, cv::theRNG().next())); });
+            Harness harness(description);
+            harness.frameDuration = GST_SECOND / 15;
+            std::ranges::for_each(frames, [&](const Frame& frame) { harness.process(frame); });
+            state.ResumeTiming();
+            for (int i = 0; i < kFramesPerScene; ++i) {
+                harness.process(frames[i % frames.size()]);
+            }
+        }
+    })->Iterations(1500);
+}
+
 void addOverlay(const Photos& photos) {
     add("fctfoverlay/1920x1080/I420/one-cat", [&photos](benchmark::State& state) {
         std::vector<Frame> frames;
@@ -67,6 +94,10 @@ void addElements(const Photos& photos) {
     }
     addElement(kFaceDetect, photos, {640, 480}, "RGB");
     addOverlay(photos);
+    for (const cv::Size size : {cv::Size(640, 480), {1280, 720}, {1920, 1080}}) {
+        addStillCamera("full-search", kDetect, photos, size);
+        addStillCamera("defaults", "fctfdetect threads=1", photos, size);
+    }
 }
 
 } // namespace fctf::bench

@@ -25,6 +25,15 @@ Scene clutter(int width, int height, std::uint64_t seed) {
     return scene;
 }
 
+cv::Mat withNoise(const cv::Mat& bgr, double deviation, std::uint64_t seed) {
+    cv::Mat grain(bgr.size(), CV_16S);
+    cv::RNG(seed + 1).fill(grain, cv::RNG::NORMAL, 0, deviation);
+    cv::merge(std::vector{grain, grain, grain}, grain);
+    cv::Mat noisy;
+    cv::add(bgr, grain, noisy, cv::noArray(), CV_8U);
+    return noisy;
+}
+
 TempFolder::TempFolder() {
     std::string name = (std::filesystem::temp_directory_path() / "fctf-XXXXXX").string();
     CV_Assert(mkdtemp(name.data()) != nullptr);

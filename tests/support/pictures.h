@@ -13,6 +13,9 @@ Scene noise(int width, int height, std::uint64_t seed);
 /// Blobs and edges at many scales, more like a photo.
 Scene clutter(int width, int height, std::uint64_t seed);
 
+/// With Gaussian noise of that many grey levels, the same in each colour.
+cv::Mat withNoise(const cv::Mat& bgr, double deviation, std::uint64_t seed);
+
 /// A new empty folder, removed with all that it holds.
 class TempFolder {
 public:

@@ -21,14 +21,6 @@ const cv::Size kSize(400, 240);
 constexpr Circle kLeft{{90, 70}, 24};
 constexpr Circle kRight{{290, 110}, 20};
 
-cv::Mat withNoise(const cv::Mat& picture, double deviation, std::uint64_t seed) {
-    cv::Mat noise(picture.size(), CV_16SC(picture.channels()));
-    cv::RNG(seed + 1).fill(noise, cv::RNG::NORMAL, 0, deviation);
-    cv::Mat noisy;
-    cv::add(picture, noise, noisy, cv::noArray(), CV_8U);
-    return noisy;
-}
-
 struct Camera {
     explicit Camera(const StreamOptions& options = {}, double framesPerSecond = 10)
         : stream(toyModel(), options), duration(1 / framesPerSecond) {}
