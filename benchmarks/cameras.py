@@ -28,6 +28,7 @@ class Run:
     delays: list[float] = field(default_factory=list)
     fresh: list[bool] = field(default_factory=list)
     megabytes: list[float] = field(default_factory=list)
+    seconds: float = 0
     cores: float = 0
 
 
@@ -51,7 +52,8 @@ def play(chains: list[str]) -> Run:
     pipeline.set_state(Gst.State.PLAYING)
     # Popping with a filter also throws away the other messages.
     message = pipeline.get_bus().timed_pop_filtered(Gst.CLOCK_TIME_NONE, Gst.MessageType.EOS | Gst.MessageType.ERROR)
-    run.cores = (time.process_time() - cpu) / (time.monotonic() - start)
+    run.seconds = time.monotonic() - start
+    run.cores = (time.process_time() - cpu) / run.seconds
     pipeline.set_state(Gst.State.NULL)
     if message.type == Gst.MessageType.ERROR:
         raise RuntimeError(message.parse_error()[0].message)
@@ -89,10 +91,12 @@ def many_cameras(clips: list[Path]) -> None:
 def slow_analysis() -> None:
     """Seeking tiny heads on one thread makes each analysis last many frames."""
     rate = 120
-    run = play_alone([f"videotestsrc is-live=true pattern=ball num-buffers={rate * SECONDS} ! "
-                      f"video/x-raw,format=I420,width=1920,height=1080,framerate={rate}/1 ! "
-                      "fctfdetect min-radius=4 motion-gate=false threads=1"])
-    print(f"slow analysis: {len(run.delays)} of {rate * SECONDS} frames")
+    detect = (f"video/x-raw,format=I420,width=2560,height=1440,framerate={rate}/1 ! "
+              "fctfdetect min-radius=4 motion-gate=false threads=1")
+    file = play_alone([f"videotestsrc pattern=ball num-buffers=20 ! {detect}"])
+    run = play_alone([f"videotestsrc pattern=ball is-live=true num-buffers={rate * SECONDS} ! {detect}"])
+    print(f"analysis {file.seconds / len(file.delays) * rate:.0f} times slower than the source: "
+          f"{len(run.delays)} of {rate * SECONDS} frames")
     quarter = len(run.delays) // 4
     for start in range(0, 4 * quarter, quarter):
         delays = run.delays[start:start + quarter]

@@ -9,6 +9,8 @@ import gi
 gi.require_version("Gst", "1.0")
 from gi.repository import GLib, Gst  # noqa: E402
 
+__all__ = ["Gst", "PipelineError", "pipeline_for", "reports"]
+
 Gst.init(None)
 
 Report = dict[str, Any]
