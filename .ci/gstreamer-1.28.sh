@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs the plugin's tests on GStreamer 1.28, with GstAnalytics, which Debian 12 lacks. Needs micromamba.
+# This second build has the sanitizers too, which saves a third.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 prefix=$PWD/build-1.28/gstreamer
@@ -7,5 +8,6 @@ prefix=$PWD/build-1.28/gstreamer
 [[ -d $prefix/conda-meta ]] || micromamba create -q -y -p "$prefix" -c conda-forge --override-channels \
     gstreamer=1.28 gst-plugins-base gst-plugins-good gst-plugins-bad glib zlib expat
 [[ -f build-1.28/build.ninja ]] || meson setup build-1.28 --pkg-config-path "$prefix/lib/pkgconfig" \
-    -Danalytics=enabled -Dtests=enabled -Dwerror=true -Dcpp_link_args="-L$prefix/lib -Wl,-rpath,$prefix/lib"
-meson test -C build-1.28 --print-errorlogs plugin
+    -Danalytics=enabled -Dtests=enabled -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
+    -Dcpp_link_args="-L$prefix/lib -Wl,-rpath,$prefix/lib"
+UBSAN_OPTIONS=halt_on_error=1 meson test -C build-1.28 --print-errorlogs unit plugin

@@ -8,11 +8,20 @@ name=$(basename -- "$input")
 output=${2:-.}/${name%.*}-cats
 read -ra options <<<"${FCTF_OPTIONS:-}"
 
-streams=$(LC_ALL=C gst-discoverer-1.0 "$(realpath -- "$input")" 2>&1) || true
-if ! grep -Eq '^ *video(\(image\))?( #[0-9]+)?:' <<<"$streams"; then
-    echo "$input: not a video or picture that GStreamer can read" >&2
+refuse() {
+    echo "$input: $1" >&2
     exit 1
-fi
+}
+
+# gst-launch-1.0 reads ! and quotes in its arguments as its own, so files are handed over already open.
+kind=$(gst-typefind-1.0 /dev/fd/3 3<"$input" 2>&1) || true
+[[ $kind != *image/gif* ]] || refuse "GStreamer cannot read a GIF; convert it to MP4 first"
+streams=$(LC_ALL=C gst-discoverer-1.0 "$(realpath -- "$input")" 2>&1) || true
+grep -Eq '^ *video(\(image\))?( #[0-9]+)?:' <<<"$streams" || refuse "not a video or picture that GStreamer can read"
+
+# Only jpegparse reads a photo's EXIF orientation.
+decode=(decodebin name=decoder)
+[[ $kind != *image/jpeg* ]] || decode=(jpegparse ! "${decode[@]}")
 still=()
 if grep -Eq '^ *video\(image\)' <<<"$streams"; then
     still=(imagefreeze num-buffers=90 ! 'video/x-raw,framerate=30/1' !)
@@ -23,14 +32,17 @@ if grep -Eq '^ *audio( #[0-9]+)?:' <<<"$streams"; then
         queue max-size-time=0 max-size-buffers=0 ! muxer.)
 fi
 
-# gst-launch-1.0 reads ! and quotes in its arguments as its own, so the files are handed over already open.
 mkdir -p -- "$(dirname -- "$output")"
-gst-launch-1.0 -q -e filesrc location=/dev/fd/3 ! decodebin name=decoder \
+trap 'rm -f -- "$output".{jsonl,mp4}.part' EXIT
+# In GStreamer 1.22, videoflip leaves the orientation tag as it was, so fctfdetect must ignore it.
+gst-launch-1.0 -q -e filesrc location=/dev/fd/3 ! "${decode[@]}" \
     decoder. ! video/x-raw ! queue ! videoconvert ! videoflip video-direction=auto ! "${still[@]}" \
-    fctfdetect "${options[@]}" ! fctflog location=/dev/fd/4 ! videoconvert ! videoscale ! \
+    fctfdetect orientation=identity "${options[@]}" ! fctflog location=/dev/fd/4 ! videoconvert ! videoscale ! \
     'video/x-raw,format=I420,width=[2,32768,2],height=[2,32768,2]' ! fctfoverlay ! \
     x264enc speed-preset=veryfast pass=qual ! mp4mux name=muxer ! filesink location=/dev/fd/5 "${sound[@]}" \
-    3<"$input" 4>"$output.jsonl" 5>"$output.mp4"
+    3<"$input" 4>"$output.jsonl.part" 5>"$output.mp4.part"
+mv -- "$output.jsonl.part" "$output.jsonl"
+mv -- "$output.mp4.part" "$output.mp4"
 
 echo "The annotated video is $output.mp4"
 echo "The poses are in $output.jsonl"

@@ -24,7 +24,7 @@ def pipeline_for(source: str, sink: str) -> Any:
     """Searches a file or a URI, with any properties in FCTF_OPTIONS, and hands the frames to `sink`."""
     try:
         pipeline = Gst.parse_launch("uridecodebin name=source ! videoconvert ! "
-                                    f"fctfdetect {os.environ.get('FCTF_OPTIONS', '')} ! {sink}")
+                                    f"fctfdetect {os.environ.get('FCTF_OPTIONS', '')} track=true ! {sink}")
     except GLib.Error as error:
         raise PipelineError(error.message) from error
     pipeline.get_by_name("source").props.uri = source if Gst.uri_is_valid(source) else Gst.filename_to_uri(source)

@@ -2,7 +2,6 @@
 """Lists the visits in a folder of videos as JSON Lines, and cuts each out as a clip with ffmpeg."""
 import argparse
 import json
-import mimetypes
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -11,6 +10,8 @@ from pathlib import Path
 from pipelines import PipelineError, pipeline_for, reports
 
 MARGIN_SECONDS = 1.0
+VIDEO_SUFFIXES = {".3gp", ".avi", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv",
+                  ".ts", ".webm", ".wmv"}
 
 
 def visits_in(video: Path) -> Iterator[tuple[int, float, float]]:
@@ -38,7 +39,7 @@ def main() -> int:
     parser.add_argument("clips", type=Path, help="the folder for the clips")
     args = parser.parse_args()
     videos = [path for path in sorted(args.videos.rglob("*"))
-              if (mimetypes.guess_type(path)[0] or "").startswith("video/")
+              if path.suffix.lower() in VIDEO_SUFFIXES and not path.name.startswith(".")
               and args.clips.resolve() not in path.resolve().parents]
     if not videos:
         parser.error(f"{args.videos} holds no videos outside {args.clips}")

@@ -20,6 +20,7 @@ plugin = shared_module(
     'elements/log.cpp',
     'elements/overlay.cpp',
     'meta/analytics.cpp',
+    'meta/event_ledger.cpp',
     'meta/messages.cpp',
     'meta/pose_meta.cpp',
     'meta/regions.cpp',

@@ -21,17 +21,13 @@ double seconds(GstClockTime time) {
     return static_cast<double>(time) / GST_SECOND;
 }
 
-Stream streamFor(Properties& properties) try {
-    properties.takeChange();
-    return Stream(modelOf(properties), optionsOf(properties));
-} catch (const Error& error) {
-    throw Failure(GST_RESOURCE_ERROR_SETTINGS, error.what());
-}
-
 class Detect : public Element {
 public:
-    Detect(GstBaseTransform* base, Properties& properties)
-        : Element(base, properties), stream_(streamFor(properties)) {}
+    Detect(GstBaseTransform* base, Properties& properties) try
+        : Element(base, properties), settings_(properties.now()), stream_(settings_.model, settings_.options) {
+    } catch (const Error& error) {
+        throw Failure(GST_RESOURCE_ERROR_SETTINGS, error.what());
+    }
 
     void setCaps(GstCaps* caps) override { info_ = videoInfoOf(caps); }
     void onAllocation(GstQuery* query) override { refuseCropMeta(query); }
@@ -42,22 +38,21 @@ public:
             stream_.restart();
             live_.reset();
         } else if (GST_EVENT_TYPE(event) == GST_EVENT_EOS) {
-            if (const FrameReport report = finish(); !report.events.empty()) {
-                gst_pad_push_event(base_->srcpad, closingEventOf(report));
-            }
+            announce(finish());
         }
     }
 
     void stop() override { finish(); }
 
     void process(GstBuffer* buffer) override {
-        if (properties_.takeChange()) {
-            reconfigure();
+        if (const Settings wanted = properties_.now(); wanted != settings_.values) {
+            reconfigure(wanted);
         }
         const FrameReport report = stream_.process(describe(MappedFrame(info_, buffer, GST_MAP_READ), buffer));
         attachPoseMeta(buffer, report);
         attachRegions(buffer, report);
         analytics_.attach(buffer, report);
+        announce(report);
         post(report, GST_BUFFER_PTS(buffer), GST_BUFFER_DURATION(buffer));
         end_ = GST_BUFFER_PTS(buffer);
         end_ += GST_CLOCK_TIME_IS_VALID(end_) && GST_BUFFER_DURATION_IS_VALID(buffer) ? GST_BUFFER_DURATION(buffer) : 0;
@@ -65,15 +60,18 @@ public:
 
 private:
     // A slip in a new setting should not stop a camera that has run for months.
-    void reconfigure() try {
-        stream_.configure(modelOf(properties_), optionsOf(properties_));
+    void reconfigure(const Settings& wanted) try {
+        DetectSettings next(wanted, &settings_);
+        stream_.configure(next.model, next.options);
+        settings_ = std::move(next);
     } catch (const Error& error) {
-        warn(std::string(error.what()) + "; the earlier settings stay in use");
+        properties_.undo(wanted, settings_.values);
+        warn(std::string(error.what()) + "; the change is undone");
     }
 
     VideoFrame describe(const MappedFrame& mapped, GstBuffer* buffer) {
         VideoFrame frame{.image = mapped.view(),
-                         .orientation = tag_.orientation(properties_.value("orientation", g_value_get_enum)),
+                         .orientation = tag_.orientation(settings_.values.value("orientation", g_value_get_enum)),
                          .pixelAspect = static_cast<double>(info_.par_n) / info_.par_d,
                          .interlaced = mapped.interlaced(),
                          .live = isLive()};
@@ -110,13 +108,20 @@ private:
         return report;
     }
 
+    void announce(const FrameReport& report) {
+        if (!report.events.empty()) {
+            gst_pad_push_event(base_->srcpad, announcementOf(report));
+        }
+    }
+
     void post(const FrameReport& report, GstClockTime timestamp, GstClockTime duration) {
-        if ((!report.cats.empty() || !report.events.empty()) && properties_.flag("post-messages")) {
+        if ((!report.cats.empty() || !report.events.empty()) && settings_.values.flag("post-messages")) {
             gst_element_post_message(GST_ELEMENT(base_),
                                      messageOf(GST_ELEMENT(base_), report, base_->segment, timestamp, duration));
         }
     }
 
+    DetectSettings settings_;
     Stream stream_;
     GstVideoInfo info_{};
     OrientationTag tag_;

@@ -10,6 +10,7 @@
 #include <fctf/json.h>
 
 #include "base/line_file.h"
+#include "meta/event_ledger.h"
 #include "meta/messages.h"
 #include "meta/pose_meta.h"
 
@@ -29,30 +30,37 @@ GType modeType() {
 class Log : public Element {
 public:
     Log(GstBaseTransform* base, Properties& properties)
-        : Element(base, properties), file_(properties.text("location"), properties.flag("append")) {}
+        : Element(base, properties), file_(properties.now().text("location"), properties.now().flag("append")) {}
 
     void process(GstBuffer* buffer) override {
         if (const std::optional<FrameReport> report = poseMetaOf(buffer)) {
-            write(*report);
+            write(ledger_.arrive(*report));
         } else if (!std::exchange(warned_, true)) {
             warn("frames have no poses to log; put fctfdetect before fctflog, with no crop, flip or mixer between");
         }
     }
 
     void onEvent(GstEvent* event) override {
-        if (const std::optional<FrameReport> report = closingReportIn(event)) {
-            write(*report);
+        if (const std::optional<FrameReport> report = reportAnnouncedBy(event)) {
+            ledger_.announce(*report);
+        } else if (GST_EVENT_TYPE(event) == GST_EVENT_EOS) {
+            write(ledger_.takeRest());
         }
     }
+
+    void stop() override { write(ledger_.takeRest()); }
 
 private:
-    void write(const FrameReport& report) {
-        const int mode = properties_.value("mode", g_value_get_enum);
-        if (mode == Frames || !report.events.empty() || (mode == Cats && !report.cats.empty())) {
-            file_.write(toJson(report));
+    void write(const std::vector<FrameReport>& reports) {
+        const int mode = properties_.now().value("mode", g_value_get_enum);
+        for (const FrameReport& report : reports) {
+            if (mode == Frames || !report.events.empty() || (mode == Cats && !report.cats.empty())) {
+                file_.write(toJson(report));
+            }
         }
     }
 
+    EventLedger ledger_;
     LineFile file_;
     bool warned_ = false;
 };

@@ -11,7 +11,6 @@
 #include "meta/pose_meta.h"
 #include "video/composition.h"
 #include "video/frame.h"
-#include "video/orientation.h"
 
 namespace fctf::gst {
 namespace {
@@ -25,7 +24,6 @@ public:
         negotiated_ = false;
     }
 
-    void onEvent(GstEvent* event) override { tag_.onEvent(event); }
     void onAllocation(GstQuery* query) override { refuseCropMeta(query); }
 
     void process(GstBuffer* buffer) override {
@@ -50,11 +48,12 @@ public:
 
 private:
     [[nodiscard]] Style styleFor(const FrameReport& report) const {
-        Style style{.lineWidth = properties_.value("line-width", g_value_get_double),
-                    .labels = properties_.flag("draw-labels"),
+        const Settings settings = properties_.now();
+        Style style{.lineWidth = settings.value("line-width", g_value_get_double),
+                    .labels = settings.flag("draw-labels"),
                     .headAspect = report.headAspect,
-                    .orientation = tag_.orientation()};
-        if (const guint argb = properties_.value("color", g_value_get_uint); argb != 0) {
+                    .orientation = report.orientation};
+        if (const guint argb = settings.value("color", g_value_get_uint); argb != 0) {
             const auto byte = [&](int shift) { return static_cast<std::uint8_t>(argb >> shift); };
             // Nobody wants an invisible overlay, so 0xRRGGBB is opaque.
             style.colour = Colour{byte(16), byte(8), byte(0), byte(24) == 0 ? Colour().alpha : byte(24)};
@@ -66,7 +65,6 @@ private:
     }
 
     GstVideoInfo info_{};
-    OrientationTag tag_;
     bool negotiated_ = false;
     bool attaches_ = false;
 };

@@ -32,11 +32,11 @@ GstMessage* messageOf(GstElement* sender, const FrameReport& report, const GstSe
     return gst_message_new_element(GST_OBJECT(sender), structure);
 }
 
-GstEvent* closingEventOf(const FrameReport& report) {
+GstEvent* announcementOf(const FrameReport& report) {
     return gst_event_new_custom(GST_EVENT_CUSTOM_DOWNSTREAM, structureOf(report));
 }
 
-std::optional<FrameReport> closingReportIn(GstEvent* event) {
+std::optional<FrameReport> reportAnnouncedBy(GstEvent* event) {
     return gst_event_has_name(event, kName) != FALSE ? std::optional(readReport(gst_event_get_structure(event)))
                                                      : std::nullopt;
 }

@@ -12,8 +12,8 @@ namespace fctf::gst {
 GstMessage* messageOf(GstElement* sender, const FrameReport& report, const GstSegment& segment, GstClockTime timestamp,
                       GstClockTime duration);
 
-/// Carries downstream the events that end a stream, which have no frame to travel on.
-GstEvent* closingEventOf(const FrameReport& report);
-std::optional<FrameReport> closingReportIn(GstEvent* event);
+/// Carries a report downstream apart from its frame, which may be dropped, and which the last report lacks.
+GstEvent* announcementOf(const FrameReport& report);
+std::optional<FrameReport> reportAnnouncedBy(GstEvent* event);
 
 } // namespace fctf::gst

@@ -12,7 +12,10 @@ namespace {
 
 /// x' = xx * x + xy * y + shift.x, and likewise for y. It may scale, mirror and turn by quarters.
 struct Move {
-    double xx, xy, yx, yy;
+    double xx = 1;
+    double xy = 0;
+    double yx = 0;
+    double yy = 1;
     Point shift;
 
     Point operator()(const Point& point) const {
@@ -28,6 +31,8 @@ void apply(const Move& move, const GstVideoInfo& target, FrameReport& report) {
         cat.belly = move(cat.belly);
     }
     report.headAspect = across / down;
+    // Whoever turns the frame does so to make it upright.
+    report.orientation = move.xx > 0 && move.yy > 0 ? report.orientation : Orientation::Upright;
     report.width = target.width;
     report.height = target.height;
 }

@@ -1,5 +1,7 @@
 #include "meta/structure.h"
 
+#include <gst/video/video.h>
+
 #include <fctf/json.h>
 
 namespace fctf::gst {
@@ -108,6 +110,8 @@ void writeReport(const FrameReport& report, GstStructure* structure) {
     setIfKnown(structure, "pts", report.pts);
     gst_structure_set(structure, "fresh", G_TYPE_BOOLEAN, static_cast<gboolean>(report.fresh), nullptr);
     gst_structure_set(structure, "width", G_TYPE_INT, report.width, "height", G_TYPE_INT, report.height, nullptr);
+    gst_structure_set(structure, "orientation", GST_TYPE_VIDEO_ORIENTATION_METHOD, static_cast<int>(report.orientation),
+                      nullptr);
     setList(structure, "cats", report.cats, [&](const Cat& cat) { return structureOf(cat, report.headAspect); });
     setList(structure, "events", report.events, structureOfEvent);
     setIfKnown(structure, "source", report.source);
@@ -122,6 +126,9 @@ FrameReport readReport(const GstStructure* structure) {
     report.fresh = fieldOf(structure, "fresh", gst_structure_get_boolean) != FALSE;
     report.width = fieldOf(structure, "width", gst_structure_get_int);
     report.height = fieldOf(structure, "height", gst_structure_get_int);
+    int orientation = 0;
+    gst_structure_get_enum(structure, "orientation", GST_TYPE_VIDEO_ORIENTATION_METHOD, &orientation);
+    report.orientation = static_cast<Orientation>(orientation);
     for (const GstStructure* cat : listIn(structure, "cats")) {
         report.cats.push_back(catIn(cat));
         report.headAspect = numberIn(cat, "head-radius-x") / report.cats.back().head.radius;

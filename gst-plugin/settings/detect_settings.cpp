@@ -27,6 +27,14 @@ Box parseRegion(const std::string& text) {
     return {x, y, x + width, y + height};
 }
 
+Model modelIn(const std::string& file) {
+    return file.empty() ? Model::builtIn() : Model::load(file);
+}
+
+std::shared_ptr<const Mask> maskIn(const std::string& file) {
+    return file.empty() ? nullptr : std::make_shared<Mask>(readMask(file));
+}
+
 } // namespace
 
 std::vector<GParamSpec*> detectProperties() {
@@ -62,30 +70,25 @@ std::vector<GParamSpec*> detectProperties() {
     };
 }
 
-Model modelOf(const Properties& properties) {
-    const std::string file = properties.text("model");
-    return file.empty() ? Model::builtIn() : Model::load(file);
-}
-
-StreamOptions optionsOf(const Properties& properties) {
-    StreamOptions options{.search = {.threshold = properties.value("threshold", g_value_get_double),
-                                     .minRadius = properties.value("min-radius", g_value_get_double),
-                                     .maxRadius = properties.value("max-radius", g_value_get_double),
-                                     .threads = properties.value("threads", g_value_get_int)},
-                          .track = properties.flag("track"),
-                          .motionGate = properties.flag("motion-gate"),
-                          .interval = properties.value("interval", g_value_get_int),
-                          .source = properties.text("source")};
-    if (const std::string region = properties.text("region"); !region.empty()) {
-        options.region = parseRegion(region);
-    }
-    if (const std::string mask = properties.text("mask"); !mask.empty()) {
-        options.mask = std::make_shared<Mask>(readMask(mask));
-    }
-    if (properties.value("orientation", g_value_get_enum) == GST_VIDEO_ORIENTATION_CUSTOM) {
+DetectSettings::DetectSettings(Settings settings, const DetectSettings* earlier)
+    : values(std::move(settings)),
+      model(earlier != nullptr && !values.setSince(earlier->values, "model") ? earlier->model
+                                                                             : modelIn(values.text("model"))),
+      options{.search = {.threshold = values.value("threshold", g_value_get_double),
+                         .minRadius = values.value("min-radius", g_value_get_double),
+                         .maxRadius = values.value("max-radius", g_value_get_double),
+                         .threads = values.value("threads", g_value_get_int)},
+              .track = values.flag("track"),
+              .motionGate = values.flag("motion-gate"),
+              .interval = values.value("interval", g_value_get_int),
+              .region =
+                  values.text("region").empty() ? std::nullopt : std::optional(parseRegion(values.text("region"))),
+              .mask = earlier != nullptr && !values.setSince(earlier->values, "mask") ? earlier->options.mask
+                                                                                      : maskIn(values.text("mask")),
+              .source = values.text("source")} {
+    if (values.value("orientation", g_value_get_enum) == GST_VIDEO_ORIENTATION_CUSTOM) {
         throw Error("orientation cannot be custom; give auto or one of the eight turns");
     }
-    return options;
 }
 
 } // namespace fctf::gst

@@ -8,8 +8,15 @@ namespace fctf::gst {
 
 std::vector<GParamSpec*> detectProperties();
 
-/// These read the files that the properties name, and throw an Error that names the file or the property.
-Model modelOf(const Properties& properties);
-StreamOptions optionsOf(const Properties& properties);
+/// fctfdetect's properties as the library takes them, with the files that they name read.
+struct DetectSettings {
+    /// Throws an Error that names the file or the property. A file is read again only if its property has
+    /// been set since `earlier`.
+    explicit DetectSettings(Settings settings, const DetectSettings* earlier = nullptr);
+
+    Settings values;
+    Model model;
+    StreamOptions options;
+};
 
 } // namespace fctf::gst

@@ -29,7 +29,7 @@ public:
     [[nodiscard]] bool interlaced() const { return GST_VIDEO_FRAME_IS_INTERLACED(&frame_); }
 
 private:
-    template <typename Byte> BasicImage<Byte> describe() const;
+    template <typename Byte> [[nodiscard]] BasicImage<Byte> describe() const;
 
     GstVideoFrame frame_{};
 };

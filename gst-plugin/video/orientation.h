@@ -12,7 +12,7 @@ public:
     void onEvent(GstEvent* event);
 
     /// `chosen` if it is one of the eight turns, or else what the tag says.
-    [[nodiscard]] Orientation orientation(int chosen = GST_VIDEO_ORIENTATION_AUTO) const;
+    [[nodiscard]] Orientation orientation(int chosen) const;
 
 private:
     GstVideoOrientationMethod tagged_ = GST_VIDEO_ORIENTATION_IDENTITY;

@@ -58,6 +58,13 @@ class Video(InFolder):
                        for head in (cat["head"] for cat in lines[int(row["frame"])]["cats"]))
         self.assertGreaterEqual(statistics.mean(map(found, heads)), 0.97)
 
+    def test_a_cat_that_has_gone_leaves_at_any_frame_rate(self):
+        for interval in (1, 30):
+            lines = json_lines(launch(f"filesrc location={DATA}/videos/kitchen-day.mp4 ! decodebin ! "
+                                      f"fctfdetect interval={interval} ! fctflog ! fakesink").stdout)
+            self.assertEqual([event["type"] for line in lines for event in line["events"]], ["enter", "leave"])
+            self.assertEqual(len(lines), 434, "it left only with the end of the stream")
+
     def test_each_cat_enters_once_and_nothing_else_does(self):
         for clip, visits in (("room-approach", 1), ("feeder-cam", 1), ("people-room", 0), ("dog-meadow", 0)):
             lines = json_lines(launch(f"filesrc location={DATA}/videos/{clip}.mp4 ! decodebin ! fctfdetect ! "

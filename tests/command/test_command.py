@@ -112,4 +112,4 @@ class Demo(InFolder):
             self.assertIn(str(self.folder / "out" / f"{name}-cats.mp4"), done.stdout)
             self.assertGreater((self.folder / "out" / f"{name}-cats.mp4").stat().st_size, 5000)
             lines = json_lines((self.folder / "out" / f"{name}-cats.jsonl").read_text())
-            self.assertEqual([len(line["cats"]) for line in lines][:frames], [1] * frames)
+            self.assertEqual([len(line["cats"]) for line in lines], [1] * frames + [0])

@@ -110,6 +110,25 @@ class Files(Example):
             for seconds in streams.values():
                 self.assertAlmostEqual(seconds, 6, delta=0.3)
 
+    def test_phone_videos_and_photos_are_annotated_upright(self):
+        sideways = self.folder / "sideways.jpg"
+        run("ffmpeg", "-v", "error", "-i", CAT, "-vf", "transpose=cclock", "-q:v", 2, sideways)
+        run("ffmpeg", "-v", "error", "-i", make_video(self.folder / "plain.mp4", (sideways, 1)), "-c", "copy",
+            "-metadata:s:v", "rotate=270", self.folder / "video.mp4")
+        exif = bytes.fromhex("ffe10022 457869660000 4d4d002a00000008 0001 011200030000000100060000 00000000")
+        self.write("photo.jpg", b"\xff\xd8" + exif + sideways.read_bytes()[2:])
+        for name in ("video.mp4", "photo.jpg"):
+            run(EXAMPLES / "annotate.sh", self.folder / name, self.folder)
+            output = self.folder / f"{Path(name).stem}-cats.mp4"
+            first = json_lines(output.with_suffix(".jsonl").read_text())[0]
+            self.assertEqual((first["width"], len(first["cats"])), (320, 1), name)
+            self.assertNotIn("rotation", run("ffprobe", "-v", "error", "-show_streams", output).stdout)
+
+    def test_a_failed_annotation_keeps_the_earlier_one(self):
+        earlier = self.write("toy-cat-cats.mp4", "precious")
+        run(EXAMPLES / "annotate.sh", CAT, self.folder, status=1, env=os.environ | {"FCTF_OPTIONS": "treshold=1"})
+        self.assertEqual([(path, path.read_text()) for path in self.folder.iterdir()], [(earlier, "precious")])
+
     def test_annotating_what_is_no_video_says_so(self):
         done = run(EXAMPLES / "annotate.sh", self.write("notes.mp4", "words"), self.folder, status=1)
         self.assertIn("notes.mp4: not a video", done.stderr)

@@ -63,6 +63,23 @@ TEST_F(Log, EventsModeHasTheLeaveAtTheEndOfTheStream) {
         "events":[{"type":"leave","id":1,"duration":0.2,"best_pts":0.1}]})"));
 }
 
+TEST_F(Log, EachEventIsLoggedOnceThoughFramesAreDroppedOrRepeated) {
+    empty_.info.fps_n = cat_.info.fps_n = 10;
+    for (const std::string rate : {"1/1", "30/1"}) {
+        Harness harness("toydetect ! videorate ! video/x-raw,framerate=" + rate +
+                        " ! fctflog mode=events location=" + file_.string());
+        for (int frame = 0; frame < 60; ++frame) {
+            harness.push(frame == 3 || frame > 52 ? cat_ : empty_);
+        }
+        harness.send(gst_event_new_eos());
+        std::string events;
+        for (const nlohmann::json& line : linesOf(file_)) {
+            events += line["events"].at(0)["type"].get<std::string>() + line["events"].at(0)["id"].dump() + " ";
+        }
+        EXPECT_EQ(events, "enter1 leave1 enter2 leave2 ") << rate;
+    }
+}
+
 TEST_F(Log, SurvivesRotationByRenamingOrTruncating) {
     Harness harness = logging();
     const nlohmann::json first = harness.process(empty_).json();

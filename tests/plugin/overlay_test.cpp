@@ -58,6 +58,14 @@ TEST(Overlay, GivesEachCatAColourAndALabel) {
     EXPECT_EQ(cv::countNonZero(changesBy("fctfoverlay draw-labels=false", picture).rowRange(0, 55)), 0);
 }
 
+TEST(Overlay, TheLabelIsAboveTheHeadOnceThePictureIsUpright) {
+    cv::Mat upsideDown;
+    cv::rotate(toyFrame({320, 240}, {{{160, 70}, 30}}), upsideDown, cv::ROTATE_180);
+    const cv::Mat drawn =
+        Harness("toydetect orientation=180 ! fctfoverlay").process(Frame::of(upsideDown, "BGR")).bgr();
+    EXPECT_GT(cv::norm(drawn.rowRange(206, 240), upsideDown.rowRange(206, 240), cv::NORM_L1), 50000);
+}
+
 TEST(Overlay, SizesFollowTheFrame) {
     const auto inkShare = [](int scale) {
         const cv::Mat picture = toyFrame(cv::Size(640, 480) * scale, {{{300.0 * scale, 150.0 * scale}, 60.0 * scale}});

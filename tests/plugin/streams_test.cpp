@@ -197,6 +197,7 @@ TEST(Settings, AMistakeWhilePlayingIsAWarningThatNamesIt) {
           {"region", "1,2,3", "x,y,width,height"},
           {"region", "1,2,3,4,5", "x,y,width,height"},
           {"region", "1,2,-3,4", "x,y,width,height"},
+          {"region", "5000,0,10,10", "outside the frame"},
           {"min-radius", "2", "at least 4"},
           {"orientation", "custom", "orientation"},
           {"mask", "gone.png", "gone.png: No such"},
@@ -205,9 +206,13 @@ TEST(Settings, AMistakeWhilePlayingIsAWarningThatNamesIt) {
           {"mask", folder / "cut.pgm", "cut.pgm: the picture is cut short"},
           {"mask", folder / "cut.png", "cut.png: the picture is damaged"}}) {
         Harness harness("toydetect");
+        harness.process(frameWith({}));
         harness.set("fctfdetect", property, value);
         EXPECT_EQ(harness.process(frameWith({kLeft})).cats().size(), 1U);
         EXPECT_THAT(textOf(harness.message(GST_MESSAGE_WARNING)), HasSubstr(cause));
+        harness.set("fctfdetect", "source", "later");
+        EXPECT_EQ(harness.process(frameWith({kLeft})).json()["source"], "later");
+        EXPECT_FALSE(harness.message(GST_MESSAGE_WARNING));
     }
 }
 

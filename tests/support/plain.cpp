@@ -79,8 +79,8 @@ cv::Mat resample(const cv::Mat& source, int octave, const Grid& grid, cv::Size s
         const double position = std::clamp(static_cast<double>(centre) / kOnePixel - 0.5, 0.0, length - 1.0);
         const int first = static_cast<int>(position);
         const double weight = std::floor((position - first) * 128 + 0.5) / 128;
-        return static_cast<int>((1 - weight) * valueAt(first) + weight * valueAt(std::min(first + 1, length - 1)) +
-                                0.5);
+        return static_cast<int>(
+            std::lround((1 - weight) * valueAt(first) + weight * valueAt(std::min(first + 1, length - 1))));
     };
     return cv::Mat_<std::uint8_t>(tabulate({{}, size}, size, [&](int x, int y) {
         return blendAlong(grid.x, x, source.cols, [&](int column) {

@@ -121,7 +121,7 @@ TEST(Detector, ReadsEveryKindOfMatAndAnyStride) {
 }
 
 TEST(Detector, FindsNothingInTinyFlatOrNoisyPictures) {
-    EXPECT_THAT(catsIn(cv::Mat()), IsEmpty());
+
     for (const cv::Size size : {cv::Size(1, 1), {1, 500}, {500, 1}, {16, 16}, {17, 3000}, {333, 257}}) {
         EXPECT_THAT(catsIn(noise(size.width, size.height, 1).grey, {}, Model::builtIn()), IsEmpty()) << size;
         EXPECT_THAT(catsIn(cv::Mat::zeros(size, CV_8U), {.minRadius = 4, .maxRadius = 1e9}, Model::builtIn()),
@@ -137,6 +137,7 @@ TEST(Detector, RefusesBadOptionsAndViews) {
     EXPECT_THAT([&] { catsIn(grey, {.minRadius = 1}); }, failsWith("at least 4"));
     EXPECT_THAT([&] { catsIn(grey, {.minRadius = 50, .maxRadius = 20}); }, failsWith("over the largest"));
     EXPECT_THAT([&] { catsIn(grey, {.threads = -1}); }, failsWith("threads"));
+    EXPECT_THAT([&] { catsIn(cv::Mat()); }, failsWith("empty"));
     EXPECT_THAT([&] { catsIn(cv::Mat::zeros(8, 8, CV_32F)); }, failsWith("8 or 16"));
     EXPECT_THAT([&] { Detector().detect(GreyView{nullptr, 8, 8, 8}); }, failsWith("no pixel data"));
     EXPECT_THAT([&] { Detector().detect(GreyView{grey.data, 8, 8, 7}); }, failsWith("strides"));

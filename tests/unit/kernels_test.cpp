@@ -19,7 +19,7 @@ namespace fctf::test {
 namespace {
 
 Axis randomAxis(int octave, Random& random) {
-    return {std::llround(random.within(20) * kOnePixel), std::llround(random.between(0.2, 2) * (kOnePixel << octave))};
+    return {std::llround(random.within(20) * kOnePixel), std::llround(random.between(0.2, 2) * kOnePixel) << octave};
 }
 
 TEST(Kernels, ResamplingIsPlainBilinear) {

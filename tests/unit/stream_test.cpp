@@ -152,6 +152,18 @@ TEST(Stream, FramesWithoutTimestampsCountTheirDuration) {
     EXPECT_EQ(frames, 8);
 }
 
+TEST(Stream, AJumpInTimeEndsAVisitAndIsNoPartOfIt) {
+    for (const double to : {3600, 0}) {
+        Camera camera;
+        for (camera.time = 10; camera.time < 11.05;) {
+            camera.show({kLeft});
+        }
+        camera.time = to;
+        EXPECT_NEAR(camera.show({kLeft}).events.at(0).duration, 1, 0.01);
+        EXPECT_THAT(camera.events, ElementsAre("enter 1", "leave 1", "enter 2"));
+    }
+}
+
 TEST(Stream, ReversePlaybackEndsVisitsToo) {
     Camera camera;
     for (int frame = 0; frame < 50; ++frame) {

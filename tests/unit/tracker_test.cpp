@@ -86,13 +86,22 @@ TEST(Tracker, AHiddenCatIsDrawnBrieflyAndKeepsItsIdLonger) {
 }
 
 TEST(Tracker, FaintSightingsProlongAVisitOnlyForAWhile) {
-    const auto leavesAt = [](double score) {
+    const auto leavesAt = [](const Cat& faint) {
         Film film;
         film.timeOfEvent({catAt(100)}, 1);
-        return film.timeOfEvent({}, 60, catAt(100, score));
+        return film.timeOfEvent({}, 1000, faint).value_or(0);
     };
-    EXPECT_NEAR(leavesAt(0.05).value_or(0), 10, 0.1);
-    EXPECT_FALSE(leavesAt(0.2));
+    EXPECT_NEAR(leavesAt(catAt(100, 0.05)), 10, 0.1);
+    EXPECT_NEAR(leavesAt(catAt(130, 0.3)), 10, 0.1);
+    EXPECT_NEAR(leavesAt(catAt(105, 0.3)), 600, 0.1);
+}
+
+TEST(Tracker, OneMissDoesNotEndAnythingOnASlowCamera) {
+    Film film{0.2};
+    for (int frame = 0; frame < 10; ++frame) {
+        film.show(frame % 2 == 0 ? std::vector{catAt(100, 0.9)} : std::vector<Cat>());
+    }
+    EXPECT_THAT(film.tracker.takeEvents(), ElementsAre(kEnter));
 }
 
 TEST(Tracker, SmoothsJitterWithoutLagging) {

@@ -36,7 +36,7 @@ public:
     Detector& operator=(Detector&&) noexcept;
     ~Detector();
 
-    /// The cats in the picture, best score first. Throws an Error if the view is malformed.
+    /// The cats in the picture, best score first. Throws an Error if the view is empty or malformed.
     std::vector<Cat> detect(const GreyView& picture);
     std::vector<Cat> detect(const ImageView& picture);
 

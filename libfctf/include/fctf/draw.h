@@ -51,7 +51,7 @@ private:
     struct Stroke {
         Point from;
         Point to;
-        double width;
+        double width = 0;
         Colour colour;
     };
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <fctf/cat.h>
+#include <fctf/image.h>
 
 namespace fctf {
 
@@ -41,6 +42,8 @@ struct FrameReport {
     int height = 0;
     /// A head's width over its height in the frame's pixels: 1 unless they are not square.
     double headAspect = 1;
+    /// The turn under which the frame was searched.
+    Orientation orientation = Orientation::Upright;
     std::vector<Cat> cats{};
     std::vector<Event> events{};
     /// The stream's name, if it has one.

@@ -13,7 +13,7 @@ struct Basis {
     Point origin;
     Point x;
     Point y;
-    double windowScale;
+    double windowScale = 0;
 };
 
 Basis basisOf(Frame frame, const Point& belly) {

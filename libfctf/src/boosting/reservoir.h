@@ -29,8 +29,8 @@ public:
 
 private:
     struct Entry {
-        double priority;
-        double weight;
+        double priority = 0;
+        double weight = 0;
         Sample sample;
     };
 

@@ -30,9 +30,6 @@ std::vector<Cat> Detector::detect(const GreyView& picture) {
 
 std::vector<Cat> Detector::detect(const ImageView& picture) {
     const GreyView grey = toGrey(picture, state_->grey);
-    if (grey.width == 0 || grey.height == 0) {
-        return {};
-    }
     const Options& options = state_->options;
     const RadiusRange radii{options.minRadius, options.maxRadius};
     state_->pyramid.build(grey);

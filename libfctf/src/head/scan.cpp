@@ -28,8 +28,8 @@ template <class Bytes> struct Runs {
     using Words = hn::Repartition<std::int16_t, Bytes>;
     static constexpr std::ptrdiff_t kLanes = hn::MaxLanes(Bytes());
 
-    std::ptrdiff_t* starts;
-    std::int16_t* scores;
+    std::ptrdiff_t* starts = nullptr;
+    std::int16_t* scores = nullptr;
     std::ptrdiff_t count = 0;
 
     static Runs withRoomFor(std::ptrdiff_t cells) {

@@ -105,7 +105,7 @@ HWY_EXPORT(greyKernel);
 GreyView toGrey(const ImageView& image, Buffer<std::uint8_t>& storage) {
     checkLayout(image, componentsOfGrey(image));
     const auto& first = image.components[0];
-    if (image.width == 0 || (componentsOfGrey(image) == 1 && !image.limitedRange && first.sampleStride == 1)) {
+    if (componentsOfGrey(image) == 1 && !image.limitedRange && first.sampleStride == 1) {
         return {first.data, image.width, image.height, first.rowStride};
     }
     return copyAsGrey(image, storage);

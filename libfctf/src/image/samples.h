@@ -16,11 +16,14 @@ inline unsigned readWord(const std::uint8_t* sample, bool bigEndian) {
 
 /// Throws unless the first `components` components of the image describe pixels that can be read.
 template <typename Byte> void checkLayout(const BasicImage<Byte>& image, int components) {
-    if (image.width < 0 || image.height < 0 || image.width > kMaxImageSide || image.height > kMaxImageSide) {
+    if (image.width < 1 || image.height < 1) {
+        throw Error("the image is empty");
+    }
+    if (image.width > kMaxImageSide || image.height > kMaxImageSide) {
         throw Error("the image is " + std::to_string(image.width) + "x" + std::to_string(image.height) +
                     " pixels; a side may have at most " + std::to_string(kMaxImageSide));
     }
-    for (int i = 0; i < components && image.width > 0 && image.height > 0; ++i) {
+    for (int i = 0; i < components; ++i) {
         const BasicComponent<Byte>& component = image.components[i];
         const int bytes = component.depth > 8 ? 2 : 1;
         const int subsampling = image.colourSpace == ColourSpace::Yuv && i > 0 ? 2 : 0;

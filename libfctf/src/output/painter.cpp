@@ -20,7 +20,7 @@ struct Interval {
 struct Ring {
     Point centre;
     Point radii;
-    double halfWidth;
+    double halfWidth = 0;
 
     [[nodiscard]] double distanceTo(const Point& point) const {
         const Point unit{(point.x - centre.x) / radii.x, (point.y - centre.y) / radii.y};
@@ -48,7 +48,7 @@ struct Ring {
 struct Segment {
     Point from;
     Point to;
-    double halfWidth;
+    double halfWidth = 0;
 
     [[nodiscard]] Point at(double share) const {
         share = std::clamp(share, 0.0, 1.0);

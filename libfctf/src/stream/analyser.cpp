@@ -72,11 +72,14 @@ std::vector<Box> Analyser::changesIn(const VideoFrame& frame, double time) {
 }
 
 // A sighting stands until its pixels change, even if a full look misses it: that keeps a sleeping cat.
+// One under the threshold stands only until then.
 void Analyser::updateSightings(std::vector<Box> changes, double time) {
+    const bool fullLook = time - lastFullLook_ >= kFullLookPeriod;
     std::vector<Box> disturbed;
     std::erase_if(sightings_, [&](const Cat& cat) {
+        const double threshold = options_.search.threshold;
         const bool stands =
-            isFirm(cat, options_.search.threshold) &&
+            (fullLook ? cat.score >= threshold : isFirm(cat, threshold)) &&
             std::ranges::none_of(changes, [&](const Box& change) { return touch(change, boxAround(cat)); });
         if (!stands) {
             disturbed.push_back(headBoxOf(cat));
@@ -84,7 +87,7 @@ void Analyser::updateSightings(std::vector<Box> changes, double time) {
         return !stands;
     });
     changes.insert(changes.end(), disturbed.begin(), disturbed.end());
-    if (time - lastFullLook_ >= kFullLookPeriod) {
+    if (fullLook) {
         changes = {wholeOf(layout_)};
         lastFullLook_ = time;
     }

@@ -24,9 +24,6 @@ int stretched(int size, double factor) {
 Layout::Layout(const VideoFrame& frame)
     : width_(frame.image.width), height_(frame.image.height), orientation_(frame.orientation) {
     checkLayout(frame.image, componentsOfGrey(frame.image));
-    if (width_ == 0 || height_ == 0) {
-        throw Error("the frame is empty");
-    }
     if (!(frame.pixelAspect >= 1 / kMaxStretch && frame.pixelAspect <= kMaxStretch)) {
         throw Error("the frame's pixel aspect ratio must be from 1/8 to 8");
     }

@@ -15,6 +15,7 @@ public:
 
     [[nodiscard]] int storedWidth() const { return width_; }
     [[nodiscard]] int storedHeight() const { return height_; }
+    [[nodiscard]] Orientation orientation() const { return orientation_; }
     [[nodiscard]] Point uprightSize() const;
     /// A head's width over its height, in stored pixels.
     [[nodiscard]] double headAspect() const;

@@ -48,6 +48,14 @@ std::string utcNow() {
 /// Stream time made into a clock that only goes forward, through missing timestamps and reverse playback.
 class Clock {
 public:
+    /// Whether the frame starts anew, as after a seek or an outage. Slow cameras and reverse playback do not.
+    [[nodiscard]] bool jumpsTo(const VideoFrame& frame) const {
+        constexpr double kLongestGap = 60;
+        constexpr double kLongestStepBack = 3;
+        const double step = frame.pts && now_.pts ? *frame.pts - *now_.pts : 0;
+        return std::abs(step) > std::max(step > 0 ? kLongestGap : kLongestStepBack, 3 * frame.duration);
+    }
+
     Moment tick(const VideoFrame& frame) {
         if (!(frame.duration > 0) || !std::isfinite(frame.duration + frame.pts.value_or(0))) {
             throw Error("a frame's pts must be finite, and its duration over 0");
@@ -73,13 +81,20 @@ public:
     State(Model model, const StreamOptions& options) : options_(options), analyser_(std::move(model), options) {}
 
     void configure(Model model, const StreamOptions& options) {
+        if (layout_ != Layout()) {
+            regionIn(options, layout_.storedWidth(), layout_.storedHeight());
+        }
         options_ = options;
         newModel_ = std::move(model);
     }
 
     FrameReport process(const VideoFrame& frame) {
         const Layout layout(frame);
+        const bool jumped = clock_.jumpsTo(frame);
         const Moment now = clock_.tick(frame);
+        if (jumped) {
+            restart();
+        }
         live_ = frame.live;
         if (layout != layout_) {
             layout_ = layout;
@@ -150,6 +165,7 @@ private:
                 .width = layout_.storedWidth(),
                 .height = layout_.storedHeight(),
                 .headAspect = layout_.headAspect(),
+                .orientation = layout_.orientation(),
                 .cats = cats_,
                 .events = std::exchange(events_, {}),
                 .source = options_.source,

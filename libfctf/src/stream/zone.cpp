@@ -27,14 +27,19 @@ Box boundsOf(const Mask& mask, const Box& frame) {
 
 } // namespace
 
-Zone::Zone(const StreamOptions& options, int width, int height)
-    : frame_(boxOfSize(width, height)), region_(intersectionOf(frame_, options.region.value_or(frame_))),
-      bounds_(options.mask ? intersectionOf(region_, boundsOf(*options.mask, frame_)) : region_), mask_(options.mask) {
-    if (region_.right <= region_.left || region_.bottom <= region_.top) {
+Box regionIn(const StreamOptions& options, int width, int height) {
+    const Box frame = boxOfSize(width, height);
+    const Box region = intersectionOf(frame, options.region.value_or(frame));
+    if (region.right <= region.left || region.bottom <= region.top) {
         throw Error("the region lies outside the frame, which is " + std::to_string(width) + "x" +
                     std::to_string(height));
     }
+    return region;
 }
+
+Zone::Zone(const StreamOptions& options, int width, int height)
+    : frame_(boxOfSize(width, height)), region_(regionIn(options, width, height)),
+      bounds_(options.mask ? intersectionOf(region_, boundsOf(*options.mask, frame_)) : region_), mask_(options.mask) {}
 
 bool Zone::allows(const Point& point) const {
     // Rounding can put a head on the frame's edge a hair outside it.

@@ -4,6 +4,9 @@
 
 namespace fctf {
 
+/// The part of the region that is in a frame of this size. Throws an Error if none is.
+Box regionIn(const StreamOptions& options, int width, int height);
+
 /// Where in a stored frame heads may be centred: inside the region, and not on the mask's black.
 class Zone {
 public:

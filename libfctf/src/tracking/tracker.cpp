@@ -21,9 +21,14 @@ constexpr double kShownUnseen = 0.35;
 constexpr double kNewcomerPatience = 0.5;
 constexpr double kPatience = 3;
 
-// Fainter sightings may be of the place where the cat was, so they prolong a visit by at most this many seconds.
+// Sightings under the threshold may be of the furniture, so they prolong a visit by at most so many seconds:
+// many if they are firm and where the cat was last clearly seen, as when it dozes off, and otherwise few.
 constexpr double kFirmShare = 0.25;
+constexpr double kFirmPatience = 600;
 constexpr double kFaintPatience = 10;
+
+// However far apart the frames are, one miss proves nothing.
+constexpr int kLeastMisses = 2;
 
 struct Pairing {
     double cost;
@@ -78,8 +83,11 @@ std::vector<Cat> Tracker::update(std::span<const Cat> sightings, double threshol
     expire(now.time);
     for (std::size_t i = 0; i < sightings.size(); ++i) {
         if (!taken[i] && sightings[i].score >= threshold) {
-            Visit& visit = visits_.emplace_back(
-                Visit{.track = {sightings[i], nextId_, now}, .lastFirm = now.time, .seenInEveryFrame = !lastTime_});
+            Visit& visit = visits_.emplace_back(Visit{.track = {sightings[i], nextId_, now},
+                                                      .lastClearHead = sightings[i].head,
+                                                      .lastClear = now.time,
+                                                      .lastFirm = now.time,
+                                                      .seenInEveryFrame = !lastTime_});
             nextId_ = nextId_ % std::numeric_limits<int>::max() + 1;
             if (sightings[i].score >= kSureScore) {
                 enter(visit);
@@ -101,7 +109,13 @@ void Tracker::see(Visit& visit, const Cat& sighting, double threshold, const Mom
     visit.track.update(sighting, now);
     visit.misses = 0;
     visit.shown = true;
-    visit.lastFirm = isFirm(sighting, threshold) ? now.time : visit.lastFirm;
+    if (sighting.score >= threshold) {
+        visit.lastClearHead = sighting.head;
+        visit.lastClear = now.time;
+    }
+    if (isFirm(sighting, threshold) && Tolerance().heads(sighting.head, visit.lastClearHead)) {
+        visit.lastFirm = now.time;
+    }
     if (!visit.entered && sighting.score >= threshold) {
         const double sureness = threshold < kGoodScore ? (sighting.score - threshold) / (kGoodScore - threshold) : 1;
         visit.evidence += std::clamp(sureness, kLeastWeight, 1.0) * (now.time - lastTime_.value_or(now.time));
@@ -123,7 +137,10 @@ void Tracker::expire(double time) {
         const double unseen = time - visit.track.lastSeen();
         visit.seenInEveryFrame = visit.seenInEveryFrame && visit.misses == 0;
         visit.shown = visit.shown && (visit.misses == 0 || (visit.entered && unseen <= kShownUnseen));
-        if (unseen <= (visit.entered ? kPatience : kNewcomerPatience) && time - visit.lastFirm <= kFaintPatience) {
+        const bool lost = unseen > (visit.entered ? kPatience : kNewcomerPatience) && visit.misses >= kLeastMisses;
+        const bool faded =
+            visit.misses == 0 && (time - visit.lastFirm > kFaintPatience || time - visit.lastClear > kFirmPatience);
+        if (!lost && !faded) {
             staying.push_back(visit);
         } else if (visit.entered) {
             events_.push_back(visit.track.leaving());
@@ -145,6 +162,7 @@ std::vector<Cat> Tracker::newcomers(double time) const {
 void Tracker::rescale(double across, double down) {
     for (Visit& visit : visits_) {
         visit.track.rescale(across, down);
+        visit.lastClearHead = visit.track.predicted(visit.track.lastSeen()).head;
         visit.shown = false;
     }
 }

@@ -33,7 +33,10 @@ public:
 private:
     struct Visit {
         Track track;
-        /// When it last had a firm sighting.
+        /// Its last sighting that reached the threshold, and when that was.
+        Circle lastClearHead;
+        double lastClear = 0;
+        /// When it last had a firm sighting in that place.
         double lastFirm = 0;
         /// Towards entering, in seconds of good sightings.
         double evidence = 0;
@@ -54,7 +57,7 @@ private:
     int nextId_ = 1;
 };
 
-/// Whether a sighting is good enough to keep a known cat for as long as it lasts.
+/// Whether a sighting is good enough to keep a known cat that has not moved.
 bool isFirm(const Cat& sighting, double threshold);
 
 } // namespace fctf
