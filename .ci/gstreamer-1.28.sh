@@ -10,4 +10,12 @@ prefix=$PWD/build-1.28/gstreamer
 [[ -f build-1.28/build.ninja ]] || meson setup build-1.28 --pkg-config-path "$prefix/lib/pkgconfig" \
     -Danalytics=enabled -Dtests=enabled -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
     -Dcpp_link_args="-L$prefix/lib -Wl,-rpath,$prefix/lib"
-UBSAN_OPTIONS=halt_on_error=1 meson test -C build-1.28 --print-errorlogs unit plugin
+
+# GStreamer's plugin scanner has no sanitizer, so the tests load the plugins themselves. They get only those
+# that they need, as others clash with the system libraries that OpenCV brings in.
+mkdir -p "$prefix/lib/needed"
+for plugin in coreelements jpeg videobox videoconvertscale videocrop videofilter videorate videotestsrc; do
+    ln -sf "../gstreamer-1.0/libgst$plugin.so" "$prefix/lib/needed"
+done
+export GST_REGISTRY_FORK=no GST_PLUGIN_SYSTEM_PATH=$prefix/lib/needed UBSAN_OPTIONS=halt_on_error=1
+meson test -C build-1.28 --print-errorlogs unit plugin

@@ -1,7 +1,5 @@
 #include "support/harness.h"
 
-#include <regex>
-
 #include "support/toy_cats.h"
 
 namespace fctf::test {
@@ -85,8 +83,11 @@ std::vector<Cat> Frame::cats() const {
 Harness::Harness(const std::string& description) {
     gst_init(nullptr, nullptr);
     bus_.reset(gst_bus_new());
-    const std::string launch =
-        std::regex_replace(description, std::regex("toydetect"), "fctfdetect model=\"" + kToyModelFile + '"');
+    constexpr std::string_view kToy = "toydetect";
+    std::string launch = description;
+    if (const std::size_t at = launch.find(kToy); at != std::string::npos) {
+        launch.replace(at, kToy.size(), "fctfdetect model=\"" + kToyModelFile + '"');
+    }
     harness_.reset(gst_harness_new_parse(launch.c_str()));
     gst_harness_set_live(get(), FALSE);
     gst_element_set_bus(harness_->element, bus_.get());

@@ -17,7 +17,11 @@ struct Unref {
     void operator()(GstBuffer* buffer) const { gst_buffer_unref(buffer); }
     void operator()(GstCaps* caps) const { gst_caps_unref(caps); }
     void operator()(GstMessage* message) const { gst_message_unref(message); }
-    void operator()(GstBus* bus) const { gst_object_unref(bus); }
+    /// Waiting messages hold their senders, which hold the bus.
+    void operator()(GstBus* bus) const {
+        gst_bus_set_flushing(bus, TRUE);
+        gst_object_unref(bus);
+    }
     void operator()(GstElement* element) const { gst_object_unref(element); }
     void operator()(GstHarness* harness) const { gst_harness_teardown(harness); }
 };
