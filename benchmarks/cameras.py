@@ -91,10 +91,11 @@ def many_cameras(clips: list[Path]) -> None:
 def slow_analysis() -> None:
     """Seeking tiny heads on one thread makes each analysis last many frames."""
     rate = 120
-    detect = (f"video/x-raw,format=I420,width=2560,height=1440,framerate={rate}/1 ! "
-              "fctfdetect min-radius=4 motion-gate=false threads=1")
-    file = play_alone([f"videotestsrc pattern=ball num-buffers=20 ! {detect}"])
-    run = play_alone([f"videotestsrc pattern=ball is-live=true num-buffers={rate * SECONDS} ! {detect}"])
+    # Drawing every frame anew would be too slow for this rate, so one is repeated.
+    source = "videotestsrc pattern=ball num-buffers=1 ! video/x-raw,format=I420,width=2560,height=1440 ! imagefreeze"
+    detect = f"video/x-raw,framerate={rate}/1 ! fctfdetect min-radius=4 motion-gate=false threads=1"
+    file = play_alone([f"{source} num-buffers=20 ! {detect}"])
+    run = play_alone([f"{source} is-live=true num-buffers={rate * SECONDS} ! {detect}"])
     print(f"analysis {file.seconds / len(file.delays) * rate:.0f} times slower than the source: "
           f"{len(run.delays)} of {rate * SECONDS} frames")
     quarter = len(run.delays) // 4

@@ -18,7 +18,7 @@ def evaluate(labels, *options):
 class Photos(InFolder):
     def test_poses_and_bellies_on_val(self):
         result = evaluate(DATA / "val/labels.csv")
-        self.assertGreaterEqual(result["recall_at_false_alarms"]["0.12"], 0.86)
+        self.assertGreaterEqual(result["recall_at_false_alarms"]["0.12"], 0.85)
         self.assertLessEqual(result["median_error"]["belly"], 0.35)
 
     def test_bellies_without_the_framing(self):

@@ -53,7 +53,19 @@ TEST(PoseMeta, IsMovedWithThePixelsOrDropped) {
     }
 }
 
-#if GST_CHECK_VERSION(1, 28, 0)
+#if !GST_CHECK_VERSION(1, 28, 0)
+TEST(PoseMeta, IsDroppedByElementsThatMakeNewPictures) {
+    for (const std::string element : {"deinterlace mode=interlaced", "compositor"}) {
+        Harness harness("toydetect ! " + element);
+        Frame frame = oneCat();
+        frame.info.fps_n = 10;
+        for (int i = 0; i < 4; ++i) {
+            harness.push(frame);
+        }
+        EXPECT_TRUE(harness.pull().json().is_null()) << element;
+    }
+}
+#else
 TEST(PoseMeta, FollowsALetterbox) {
     Harness harness("toydetect ! videoscale ! capsfilter caps=video/x-raw,width=320,height=480,pixel-aspect-ratio=1/1");
     EXPECT_THAT(harness.process(oneCat()).cats(), ElementsAre(hasHead({{190, 200}, 30}, 0.1)));
