@@ -98,6 +98,10 @@ gboolean setCaps(GstBaseTransform* base, GstCaps* caps, GstCaps* /*outCaps*/) {
 gboolean sinkEvent(GstBaseTransform* base, GstEvent* event) {
     // Only serialised events come under the stream lock, which keeps the element from being stopped.
     if (GST_EVENT_IS_SERIALIZED(event) && stateOf(base).element) {
+        if (stateOf(base).element->consumes(event)) {
+            gst_event_unref(event);
+            return TRUE;
+        }
         if (guarded(base, [&] { stateOf(base).element->onEvent(event); }) == FALSE) {
             gst_event_unref(event);
             return FALSE;

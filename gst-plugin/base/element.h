@@ -26,7 +26,9 @@ public:
     virtual ~Element() = default;
 
     virtual void setCaps(GstCaps* /*caps*/) {}
-    /// Sees each event from upstream before it is passed on.
+    /// Whether an event from upstream ends here.
+    [[nodiscard]] virtual bool consumes(GstEvent* /*event*/) const { return false; }
+    /// Sees each other event from upstream before it is passed on.
     virtual void onEvent(GstEvent* /*event*/) {}
     /// May change downstream's answer to the allocation query.
     virtual void onAllocation(GstQuery* /*query*/) {}

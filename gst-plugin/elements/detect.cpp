@@ -4,9 +4,13 @@
 
 #include "elements/detect.h"
 
+#include <deque>
+#include <utility>
+
 #include <fctf/error.h>
 
 #include "meta/analytics.h"
+#include "meta/event_ledger.h"
 #include "meta/messages.h"
 #include "meta/pose_meta.h"
 #include "meta/regions.h"
@@ -32,11 +36,15 @@ public:
     void setCaps(GstCaps* caps) override { info_ = videoInfoOf(caps); }
     void onAllocation(GstQuery* query) override { refuseCropMeta(query); }
 
+    // This element's poses replace those of a detector before it, and so must its events.
+    [[nodiscard]] bool consumes(GstEvent* event) const override { return reportAnnouncedBy(event).has_value(); }
+
     void onEvent(GstEvent* event) override {
         tag_.onEvent(event);
         if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP || GST_EVENT_TYPE(event) == GST_EVENT_STREAM_START) {
             stream_.restart();
             live_.reset();
+            flushed_ = flushed_ || GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP;
         } else if (GST_EVENT_TYPE(event) == GST_EVENT_EOS) {
             announce(finish());
         }
@@ -109,8 +117,16 @@ private:
     }
 
     void announce(const FrameReport& report) {
+        if (std::exchange(flushed_, false)) {
+            for (const FrameReport& earlier : announced_) {
+                gst_pad_push_event(base_->srcpad, announcementOf(earlier));
+            }
+        }
         if (!report.events.empty()) {
-            gst_pad_push_event(base_->srcpad, announcementOf(report));
+            gst_pad_push_event(base_->srcpad, announcementOf(announced_.emplace_back(report)));
+            if (announced_.size() > kReportsRepeated) {
+                announced_.pop_front();
+            }
         }
     }
 
@@ -127,6 +143,8 @@ private:
     OrientationTag tag_;
     std::optional<bool> live_;
     AnalyticsWriter analytics_;
+    std::deque<FrameReport> announced_;
+    bool flushed_ = false;
     /// Of the last frame.
     GstClockTime end_ = GST_CLOCK_TIME_NONE;
 };

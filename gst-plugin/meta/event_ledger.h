@@ -8,8 +8,11 @@
 
 namespace fctf::gst {
 
-/// Makes each event appear once although elements such as videorate drop and repeat frames. Reports with
-/// events come twice: announced ahead of their frame, and on the frame itself if it gets through.
+/// How many reports with events fctfdetect announces again after a flush, which may have emptied a queue.
+inline constexpr std::size_t kReportsRepeated = 64;
+
+/// Makes each event appear once although frames are dropped, repeated or flushed. Reports with events are
+/// announced ahead of their frame, come again on the frame itself if it gets through, and again after a flush.
 class EventLedger {
 public:
     void announce(FrameReport report);
@@ -24,7 +27,11 @@ public:
 private:
     std::vector<FrameReport> takeBefore(std::uint64_t frame);
 
+    /// Whether this is the first time that the report's events are given out.
+    bool isNews(const FrameReport& report);
+
     std::deque<FrameReport> announced_;
+    std::deque<FrameReport> told_;
     std::optional<FrameReport> last_;
 };
 

@@ -21,6 +21,16 @@ std::vector<nlohmann::json> linesOf(const std::filesystem::path& file) {
     return lines;
 }
 
+std::string eventsIn(const std::filesystem::path& file) {
+    std::string events;
+    for (const nlohmann::json& line : linesOf(file)) {
+        for (const nlohmann::json& event : line["events"]) {
+            events += event["type"].get<std::string>() + event["id"].dump() + " ";
+        }
+    }
+    return events;
+}
+
 class Log : public testing::Test {
 protected:
     [[nodiscard]] Harness logging(const std::string& settings = "") const {
@@ -72,12 +82,32 @@ TEST_F(Log, EachEventIsLoggedOnceThoughFramesAreDroppedOrRepeated) {
             harness.push(frame == 3 || frame > 52 ? cat_ : empty_);
         }
         harness.send(gst_event_new_eos());
-        std::string events;
-        for (const nlohmann::json& line : linesOf(file_)) {
-            events += line["events"].at(0)["type"].get<std::string>() + line["events"].at(0)["id"].dump() + " ";
-        }
-        EXPECT_EQ(events, "enter1 leave1 enter2 leave2 ") << rate;
+        EXPECT_EQ(eventsIn(file_), "enter1 leave1 enter2 leave2 ") << rate;
     }
+}
+
+TEST_F(Log, EventsThatAFlushThrewAwayAreStillLogged) {
+    // The closed valve stands for a queue whose contents never arrive.
+    Harness harness("toydetect ! valve ! fctflog location=" + file_.string());
+    harness.push(cat_);
+    harness.set("valve", "drop", "true");
+    for (int frame = 0; frame < 40; ++frame) {
+        harness.push(empty_);
+    }
+    harness.set("valve", "drop", "false");
+    EXPECT_EQ(eventsIn(file_), "enter1 ");
+    harness.seek(0);
+    harness.push(cat_);
+    EXPECT_EQ(eventsIn(file_), "enter1 leave1 enter2 ");
+}
+
+TEST_F(Log, OnlyTheLastDetectorsEventsAreLogged) {
+    Harness harness("toydetect source=first ! fctfdetect model=" + kToyModelFile +
+                    " ! fctflog location=" + file_.string());
+    harness.push(cat_);
+    harness.push(cat_);
+    harness.send(gst_event_new_eos());
+    EXPECT_EQ(eventsIn(file_), "enter1 leave1 ");
 }
 
 TEST_F(Log, SurvivesRotationByRenamingOrTruncating) {

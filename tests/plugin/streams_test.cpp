@@ -72,13 +72,7 @@ TEST(Visits, EndAtAFlushButNotAtADiscontinuity) {
     show(harness, cat, 7);
     EXPECT_THAT(harness.takeEvents(), ElementsAre("enter 1"));
 
-    harness.send(gst_event_new_flush_start());
-    harness.send(gst_event_new_flush_stop(TRUE));
-    GstSegment segment;
-    gst_segment_init(&segment, GST_FORMAT_TIME);
-    segment.time = 60 * GST_SECOND;
-    harness.send(gst_event_new_segment(&segment));
-    harness.time = 0;
+    harness.seek(60 * GST_SECOND);
     const Frame after = harness.process(frameWith({kRight}));
     EXPECT_THAT(after.cats(), ElementsAre(hasHead(kRight)));
     EXPECT_EQ(after.json()["pts"], 60);
@@ -185,6 +179,22 @@ TEST(Settings, AVisitOutlastsAChange) {
     harness.set("fctfdetect", "track", "false");
     EXPECT_EQ(harness.process(frameWith({kLeft})).cats().at(0).id, 0);
     EXPECT_THAT(harness.takeEvents(), ElementsAre("enter 1", "leave 1"));
+}
+
+TEST(Settings, ANewRegionAppliesAtOnce) {
+    Harness harness("toydetect interval=50");
+    show(harness, frameWith({kLeft, kRight}), 3);
+    harness.set("fctfdetect", "region", "200,0,200,240");
+    EXPECT_THAT(harness.process(frameWith({kLeft, kRight})).cats(), ElementsAre(hasHead(kRight)));
+}
+
+TEST(Settings, AVisitOutlastsATurn) {
+    Harness harness("toydetect");
+    const Frame cat = frameWith({kLeft});
+    harness.process(cat);
+    harness.set("fctfdetect", "orientation", "horiz");
+    EXPECT_THAT(harness.process(cat).cats(), ElementsAre(hasHead(kLeft)));
+    EXPECT_THAT(harness.takeEvents(), ElementsAre("enter 1"));
 }
 
 TEST(Settings, AMistakeWhilePlayingIsAWarningThatNamesIt) {

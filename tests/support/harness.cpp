@@ -132,6 +132,16 @@ Owned<GstMessage> Harness::message(GstMessageType types) {
     return Owned<GstMessage>(gst_bus_pop_filtered(bus_.get(), types));
 }
 
+void Harness::seek(GstClockTime to) {
+    send(gst_event_new_flush_start());
+    send(gst_event_new_flush_stop(TRUE));
+    GstSegment segment;
+    gst_segment_init(&segment, GST_FORMAT_TIME);
+    segment.time = to;
+    send(gst_event_new_segment(&segment));
+    time = 0;
+}
+
 std::vector<std::string> Harness::takeEvents() {
     std::vector<std::string> events;
     while (const Owned<GstMessage> posted = message(GST_MESSAGE_ELEMENT)) {

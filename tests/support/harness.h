@@ -55,6 +55,8 @@ public:
 
     /// Takes the event.
     void send(GstEvent* event) const { gst_harness_push_event(get(), event); }
+    /// Sends what a flushing seek does.
+    void seek(GstClockTime to);
     /// The events that have been posted since the last call, such as "enter 1".
     std::vector<std::string> takeEvents();
 

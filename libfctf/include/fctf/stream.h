@@ -60,7 +60,8 @@ public:
     Stream& operator=(Stream&&) noexcept;
     ~Stream();
 
-    /// Takes effect from the next analysis on. Visits go on. If it throws, nothing has changed.
+    /// Takes effect from the next frame on, or on a live source from the next analysis. Visits go on. If it throws,
+    /// nothing has changed.
     void configure(Model model, const StreamOptions& options);
 
     /// The frame's pixels are not used after it returns. Frames that are not live give the same reports on

@@ -42,8 +42,11 @@ std::vector<Event> Analyser::endVisits() {
 
 void Analyser::prepare(const Layout& layout) {
     if (layout != layout_ && layout_ != Layout()) {
-        tracker_.rescale(layout.uprightSize().x / layout_.uprightSize().x,
-                         layout.uprightSize().y / layout_.uprightSize().y);
+        tracker_.remap([&](const Point& before) {
+            const Point stored = layout_.toStored(before);
+            return layout.toUpright(Point{stored.x * layout.storedWidth() / layout_.storedWidth(),
+                                          stored.y * layout.storedHeight() / layout_.storedHeight()});
+        });
     }
     layout_ = layout;
     sightings_.clear();
@@ -122,6 +125,8 @@ Findings Analyser::analyse(const VideoFrame& frame, const Moment& now) {
     for (Cat& cat : findings.cats) {
         cat = layout.toStored(cat);
     }
+    // A track may be predicted or smoothed to where no head is searched.
+    std::erase_if(findings.cats, [&](const Cat& cat) { return !search_->zone().allows(cat.head.centre); });
     findings.events = tracker_.takeEvents();
     findings.searched = search_->hasSearched();
     return findings;

@@ -86,6 +86,7 @@ public:
         }
         options_ = options;
         newModel_ = std::move(model);
+        untilAnalysis_ = 0;
     }
 
     FrameReport process(const VideoFrame& frame) {

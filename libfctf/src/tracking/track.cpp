@@ -87,11 +87,13 @@ void Track::update(const Cat& sighting, const Moment& now) {
     }
 }
 
-void Track::rescale(double across, double down) {
-    for (Point* point : {&pose_.head.centre, &pose_.belly, &lastCentre_, &velocity_}) {
-        *point = {point->x * across, point->y * down};
-    }
-    pose_.head.radius *= std::sqrt(across * down);
+void Track::remap(const PointMap& map) {
+    const Point origin = map({});
+    pose_.head = {map(pose_.head.centre),
+                  pose_.head.radius * std::sqrt(distance(origin, map({1, 0})) * distance(origin, map({0, 1})))};
+    pose_.belly = map(pose_.belly);
+    lastCentre_ = map(lastCentre_);
+    velocity_ = between(origin, map(velocity_));
 }
 
 } // namespace fctf

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include <fctf/report.h>
@@ -13,6 +14,9 @@ struct Moment {
     std::optional<double> pts{};
 };
 
+/// Takes points to where they are in frames of a new size or orientation.
+using PointMap = std::function<Point(const Point&)>;
+
 /// One cat's smoothed pose and motion.
 class Track {
 public:
@@ -25,8 +29,7 @@ public:
     /// How far from there it may be.
     [[nodiscard]] double reach(double time) const;
 
-    /// For a new frame size.
-    void rescale(double across, double down);
+    void remap(const PointMap& map);
 
     [[nodiscard]] int id() const { return pose_.id; }
     [[nodiscard]] double lastSeen() const { return lastSeen_; }

@@ -159,9 +159,9 @@ std::vector<Cat> Tracker::newcomers(double time) const {
     return cats;
 }
 
-void Tracker::rescale(double across, double down) {
+void Tracker::remap(const PointMap& map) {
     for (Visit& visit : visits_) {
-        visit.track.rescale(across, down);
+        visit.track.remap(map);
         visit.lastClearHead = visit.track.predicted(visit.track.lastSeen()).head;
         visit.shown = false;
     }

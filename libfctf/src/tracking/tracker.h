@@ -22,8 +22,8 @@ public:
     /// The cats that have been seen but have not entered yet.
     [[nodiscard]] std::vector<Cat> newcomers(double time) const;
 
-    /// For a new frame size. No cat is reported again until it has been seen at that size.
-    void rescale(double across, double down);
+    /// No cat is reported again until it has been seen in the new frames.
+    void remap(const PointMap& map);
 
     void endAll();
 
