@@ -44,9 +44,7 @@ bool FrameSearch::forbids(const Circle& head) const {
 }
 
 std::vector<Cat> FrameSearch::catsAt(std::span<const Box> boxes) {
-    if (boxes.empty()) {
-        return {};
-    }
+
     const Pyramid& picture = pyramid();
     if (isEmpty(zone_.bounds())) {
         return {};

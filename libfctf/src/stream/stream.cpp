@@ -52,7 +52,7 @@ public:
     [[nodiscard]] bool jumpsTo(const VideoFrame& frame) const {
         constexpr double kLongestGap = 60;
         constexpr double kLongestStepBack = 3;
-        const double step = frame.pts && now_.pts ? *frame.pts - *now_.pts : 0;
+        const double step = stepTo(frame);
         return std::abs(step) > std::max(step > 0 ? kLongestGap : kLongestStepBack, 3 * frame.duration);
     }
 
@@ -60,7 +60,7 @@ public:
         if (!(frame.duration > 0) || !std::isfinite(frame.duration + frame.pts.value_or(0))) {
             throw Error("a frame's pts must be finite, and its duration over 0");
         }
-        const double step = frame.pts && now_.pts ? std::abs(*frame.pts - *now_.pts) : 0;
+        const double step = std::abs(stepTo(frame));
         now_ = {now_.time + (step > 0 ? step : frame.duration), frame.pts};
         end_ = frame.pts ? std::optional(*frame.pts + frame.duration) : std::nullopt;
         return now_;
@@ -69,6 +69,11 @@ public:
     [[nodiscard]] std::optional<double> endOfLastFrame() const { return end_; }
 
 private:
+    /// 0 unless both frames have a timestamp.
+    [[nodiscard]] double stepTo(const VideoFrame& frame) const {
+        return frame.pts && now_.pts ? *frame.pts - *now_.pts : 0;
+    }
+
     Moment now_;
     std::optional<double> end_;
 };
