@@ -23,9 +23,10 @@ std::vector<Frame> framesOf(const Photos& photos, cv::Size size, const std::stri
     return frames;
 }
 
-void addElement(const std::string& description, const Photos& photos, cv::Size size, const std::string& format) {
+void addElement(const std::string& description, const Photos& photos, cv::Size size, const std::string& format,
+                const char* suffix = "") {
     const std::string factory = description.substr(0, description.find(' '));
-    add(cv::format("%s/%dx%d/%s", factory.c_str(), size.width, size.height, format.c_str()),
+    add(cv::format("%s/%dx%d/%s%s", factory.c_str(), size.width, size.height, format.c_str(), suffix),
         [=, &photos](benchmark::State& state) {
             const std::vector<Frame> frames = framesOf(photos, size, format);
             if (gst_registry_check_feature_version(gst_registry_get(), factory.c_str(), 0, 0, 0) == FALSE) {
@@ -92,6 +93,8 @@ void addElements(const Photos& photos) {
             addElement(kDetect, photos, size, format);
         }
     }
+    // Each photo is a cut to another scene, which leaves the tracker many lost cats to look for.
+    addElement("fctfdetect threads=1", photos, {640, 480}, "I420", "/defaults");
     addElement(kFaceDetect, photos, {640, 480}, "RGB");
     addOverlay(photos);
     for (const cv::Size size : {cv::Size(640, 480), {1280, 720}, {1920, 1080}}) {

@@ -15,9 +15,9 @@ find "$photos" -name '*.jpg' | sort | awk 'NR % 5 == 1' | while IFS= read -r pho
 done
 
 for _round in 1 2 3 4 5; do
-    ours=$(GST_PLUGIN_PATH=$build/gst-plugin "$build/benchmarks/fctf-benchmark" "$frames" --benchmark_format=json \
-        --benchmark_filter=^fctfdetect/640x480/I420 | jq '.benchmarks[0].real_time')
+    times=$(GST_PLUGIN_PATH=$build/gst-plugin "$build/benchmarks/fctf-benchmark" "$frames" --benchmark_format=json \
+        --benchmark_filter=^fctfdetect/640x480/I420 | jq -r '[.benchmarks[].real_time] | join(" ")')
     theirs=$("$@" "$frames"/*.png 2>&1 >/dev/null | grep -oP '[0-9.]+(?= ms per picture)')
-    awk -v ours="$ours" -v theirs="$theirs" \
-        'BEGIN { printf "fctfdetect %.2f ms, rival %.2f ms: %.2f times as fast\n", ours, theirs, theirs / ours }'
+    awk -v rival="$theirs" '{ printf "rival %.2f ms; whole searches %.2f ms, %.2f times as fast; defaults %.2f ms, %.2f times\n",
+        rival, $1, rival / $1, $2, rival / $2 }' <<<"$times"
 done
