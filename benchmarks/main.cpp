@@ -6,7 +6,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "benchmarks.h"
-#include "dataset/pictures.h"
+#include "pictures/pictures.h"
 
 namespace fctf::bench {
 

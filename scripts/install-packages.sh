@@ -5,7 +5,7 @@ set -euo pipefail
 declare -A groups=(
     [build]="g++ meson ninja-build pkg-config python3 libhwy-dev libtbb-dev zlib1g-dev nlohmann-json3-dev
         libopencv-dev libeigen3-dev libcli11-dev libtomlplusplus-dev libcsv-dev libstb-dev
-        libexif-dev libpugixml-dev
+        libexif-dev libpugixml-dev libturbojpeg0-dev libspng-dev libwebp-dev libtiff-dev
         libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev gstreamer1.0-tools gstreamer1.0-plugins-base-apps
         gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly
         gstreamer1.0-libav"

@@ -29,7 +29,7 @@ toy_model = custom_target(
 )
 
 suites = {
-    'unit': ['boosting', 'dataset', 'detector', 'features', 'format', 'hierarchy', 'import', 'kernels', 'network', 'output', 'paper', 'stream', 'svm', 'tracker', 'training'],
+    'unit': ['boosting', 'dataset', 'detector', 'features', 'format', 'hierarchy', 'import', 'kernels', 'network', 'output', 'paper', 'pictures', 'stream', 'svm', 'tracker', 'training'],
     'plugin': ['detect', 'live', 'log', 'metas', 'overlay', 'streams'],
 }
 foreach suite, names : suites

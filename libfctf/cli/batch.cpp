@@ -10,7 +10,7 @@
 
 #include "compute/parallel.h"
 #include "console.h"
-#include "dataset/pictures.h"
+#include "pictures/pictures.h"
 
 namespace fctf::cli {
 namespace {
@@ -20,14 +20,6 @@ struct Outcome {
     std::optional<PictureReport> report{};
     std::string error{};
 };
-
-std::vector<Cat> catsIn(const std::filesystem::path& file, const cv::Mat& grey, Detector& detector) {
-    try {
-        return fctf::detect(detector, grey);
-    } catch (const Error& error) {
-        throw Error(file.string() + ": " + error.what());
-    }
-}
 
 void drawTo(const Job& job, const std::vector<Cat>& cats) {
     cv::Mat picture = readPicture(job.picture, Colours::Bgr);
@@ -40,7 +32,7 @@ Outcome run(std::size_t index, const Job& job, Detector& detector) {
     Outcome outcome{index};
     try {
         const cv::Mat grey = readPicture(job.picture, Colours::Grey);
-        outcome.report = {job.picture.string(), grey.cols, grey.rows, catsIn(job.picture, grey, detector)};
+        outcome.report = {job.picture.string(), grey.cols, grey.rows, fctf::detect(detector, grey)};
         if (!job.drawing.empty()) {
             drawTo(job, outcome.report->cats);
         }
@@ -55,7 +47,7 @@ Outcome run(std::size_t index, const Job& job, Detector& detector) {
 bool searchPictures(std::span<const Job> jobs, const SearchArguments& search,
                     const std::function<void(std::size_t, const PictureReport&)>& use) {
     const Model model = search.loadModel();
-    // Decoding takes as long as searching, so threads are best spent on whole pictures.
+    // One picture is decoded by one thread, so threads are best spent on whole pictures.
     Options options = search.options;
     options.threads = jobs.size() > 1 ? 1 : options.threads;
     tbb::enumerable_thread_specific<Detector> detectors([&] { return Detector(model, options); });

@@ -2,8 +2,8 @@
 
 #include "batch.h"
 #include "console.h"
-#include "dataset/pictures.h"
 #include "outputs.h"
+#include "pictures/pictures.h"
 
 namespace fctf::cli {
 namespace {

@@ -4,12 +4,12 @@
 
 #include "attempts.h"
 #include "commands.h"
-#include "dataset/pictures.h"
 #include "files/list_files.h"
 #include "files/write_file.h"
 #include "importing/formats.h"
 #include "importing/importer.h"
 #include "inspection/descriptions.h"
+#include "pictures/pictures.h"
 
 namespace fctf::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "attempts.h"
 #include "commands.h"
 #include "dataset/fit.h"
-#include "dataset/words.h"
+#include "files/words.h"
 #include "inspection/descriptions.h"
 #include "inspection/figures.h"
 #include "outputs.h"

@@ -2,11 +2,10 @@
 
 #include <set>
 
-#include <opencv2/imgcodecs.hpp>
-
 #include <fctf/error.h>
 
 #include "files/write_file.h"
+#include "pictures/pictures.h"
 
 namespace fctf::cli {
 
@@ -32,7 +31,7 @@ void placeDrawings(std::vector<Job>& jobs, const fs::path& folder) {
     std::set<fs::path> taken;
     for (Job& job : jobs) {
         fs::path wanted = folder / job.drawing;
-        if (!cv::haveImageWriter(wanted.string()) || wanted.extension() == ".pgm") {
+        if (!isWritablePicture(wanted)) {
             wanted += ".png";
         }
         job.drawing = wanted;

@@ -1,9 +1,8 @@
-#include <fctf/error.h>
-
 #include "commands.h"
 #include "compute/parallel.h"
 #include "console.h"
 #include "dataset/fit.h"
+#include "files/naming.h"
 #include "files/write_file.h"
 #include "model/format.h"
 #include "outputs.h"
@@ -69,7 +68,7 @@ int train(const TrainArguments& arguments) {
     log.print("reading " + std::to_string(pictures.size()) + " pictures");
     fs::path checkpointFile = arguments.output;
     const ModelData model = arenaOf(arguments.threads).execute([&] {
-        try {
+        return naming(arguments.labels.string(), [&] {
             const std::vector<Scene> scenes = loadScenes(pictures);
             std::ranges::for_each(scenes, [&](const Scene& scene) { fingerprint.add(scene); });
             Checkpoint checkpoint(checkpointFile += cv::format(".%08x.checkpoint", fingerprint.checksum));
@@ -82,9 +81,7 @@ int train(const TrainArguments& arguments) {
             const Progress progress = [&](const std::string& line, double done) { log.print(line, done); };
             return base ? adapt(*base, scenes, originals, recipe, arguments.seed, progress, checkpoint)
                         : fctf::train(scenes, recipe, arguments.seed, kept, progress, checkpoint);
-        } catch (const Error& error) {
-            throw Error(arguments.labels.string() + ": " + error.what());
-        }
+        });
     });
     writeFile(arguments.output, encodeModel(model));
     fs::remove(checkpointFile);

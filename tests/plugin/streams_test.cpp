@@ -2,9 +2,11 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "dataset/pictures.h"
+#include <opencv2/imgcodecs.hpp>
+
 #include "files/read_file.h"
 #include "files/write_file.h"
+#include "pictures/pictures.h"
 #include "support/checks.h"
 #include "support/harness.h"
 #include "support/pictures.h"
@@ -147,7 +149,7 @@ TEST(LessWork, AMaskIsReadHoweverItWasPainted) {
                                      {"deep.png", painted(CV_16U, 65535, 0)},
                                      {"snapshot.png", painted(CV_8UC3, {90, 60, 120}, {2, 2, 2})},
                                      {"layer.png", painted(CV_8UC4, {0, 0, 0, 0}, {0, 0, 0, 255})}}) {
-        writePicture(folder / name, mask);
+        cv::imwrite(folder / name, mask);
         EXPECT_THAT(Harness("toydetect mask=" + (folder / name).string()).process(frameWith({kLeft, kRight})).cats(),
                     ElementsAre(hasHead(kRight)))
             << name;

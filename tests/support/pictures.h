@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "scenes/random.h"
+#include "chance/random.h"
 #include "scenes/scene.h"
 
 namespace fctf::test {

@@ -147,7 +147,11 @@ std::vector<int> headScores(const HeadLevel& level, const Channels& channels, in
 }
 
 int cellValue(const WindowMaps& maps, int map, int x, int y) {
-    const auto corner = [&](int column, int row) { return maps.corners()[row * WindowMaps::kStride + column][map]; };
+    const auto corner = [&](int column, int row) {
+        const int group = map / WindowMaps::kGroupMaps;
+        return maps.corners()[group * WindowMaps::kGroupSize + row * WindowMaps::kStride + column]
+                             [map % WindowMaps::kGroupMaps];
+    };
     return static_cast<std::uint16_t>(corner(x + 1, y + 1) - corner(x, y + 1) - corner(x + 1, y) + corner(x, y));
 }
 

@@ -1,8 +1,8 @@
 // Writes the toy model, and two pictures for it, into the build folder.
 
-#include "dataset/pictures.h"
 #include "files/write_file.h"
 #include "model/format.h"
+#include "pictures/pictures.h"
 #include "support/toy_cats.h"
 
 int main() {

@@ -1,9 +1,5 @@
-#include <opencv2/imgcodecs.hpp>
-
 #include "dataset/labels.h"
-#include "dataset/pictures.h"
 #include "evaluation/scoring.h"
-#include "files/archive.h"
 #include "files/read_file.h"
 #include "files/write_file.h"
 #include "support/checks.h"
@@ -79,54 +75,6 @@ TEST_F(Labels, ABadHeaderSaysWhatIsMissing) {
     EXPECT_THAT([&] { read("image,head_x,head_y\n"); }, failsWith("no column head_radius"));
     EXPECT_THAT([&] { read("image,head_x,head_x\n"); }, failsWith("head_x twice"));
     EXPECT_THAT([&] { read("image,head_x,head_y,head_radius\n"); }, failsWith("no pictures"));
-}
-
-TEST(Pictures, ACutJpegIsRefusedButTrailingBytesAreNot) {
-    const TempFolder folder;
-    writePicture(folder / "a.jpg", clutter(200, 200, 1).grey);
-    const std::string bytes = readFile(folder / "a.jpg", 1 << 20);
-    writeFile(folder / "a.jpg", bytes + "a motion photo's video");
-    EXPECT_EQ(readPicture(folder / "a.jpg", Colours::Grey).size(), cv::Size(200, 200));
-    writeFile(folder / "a.jpg", bytes.substr(0, bytes.size() / 2));
-    EXPECT_THAT([&] { readPicture(folder / "a.jpg", Colours::Grey); }, failsWith("a.jpg", "cut short"));
-}
-
-TEST(Pictures, AreTurnedAsTheirExifSays) {
-    using namespace std::string_literals;
-    const TempFolder folder;
-    writePicture(folder / "a.jpg", clutter(200, 100, 1).grey);
-    const std::string quarterTurn = "\xFF\xE1\0\x22"
-                                    "Exif\0\0MM\0\x2A\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
-    writeFile(folder / "a.jpg", readFile(folder / "a.jpg", 1 << 20).insert(2, quarterTurn));
-    EXPECT_EQ(readPicture(folder / "a.jpg", Colours::Grey).size(), cv::Size(100, 200));
-}
-
-// Red above and blue below, with a green top left corner that is transparent.
-TEST(Pictures, PngAndWebPAreTurnedDeepAndTransparentAsDisplayed) {
-    using namespace std::string_literals;
-    const TempFolder folder;
-    cv::Mat stored(40, 60, CV_8UC4, cv::Scalar(0, 0, 255, 255));
-    stored.rowRange(20, 40) = cv::Scalar(255, 0, 0, 255);
-    stored({0, 0, 10, 10}) = cv::Scalar(0, 255, 0, 0);
-    const std::string quarterTurn = "MM\0\x2A\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"s;
-    cv::Mat deep;
-    stored.convertTo(deep, CV_16U, 257);
-    writePicture(folder / "a.png", deep);
-    const std::uint32_t checksum = __builtin_bswap32(checksumOf("eXIf" + quarterTurn));
-    writeFile(folder / "a.png",
-              readFile(folder / "a.png", 1 << 20)
-                  .insert(33, "\0\0\0\x1A"
-                              "eXIf"s +
-                                  quarterTurn + std::string(reinterpret_cast<const char*>(&checksum), 4)));
-    writePicture(folder / "a.webp", stored);
-    writeFile(folder / "a.webp", readFile(folder / "a.webp", 1 << 20) + "EXIF\x1A\0\0\0"s + quarterTurn);
-    for (const char* name : {"a.png", "a.webp"}) {
-        const cv::Mat_<cv::Vec3b> shown = readPicture(folder / name, Colours::Bgr);
-        ASSERT_EQ(shown.size(), cv::Size(40, 60)) << name;
-        EXPECT_EQ(shown(5, 35), cv::Vec3b(128, 128, 128)) << name;
-        EXPECT_EQ(shown(50, 35), cv::Vec3b(0, 0, 255)) << name;
-        EXPECT_EQ(readPicture(folder / name, Colours::Grey).at<std::uint8_t>(5, 5), 29) << name;
-    }
 }
 
 constexpr Label kCat{{{100, 100}, 20}, Point{100, 140}};

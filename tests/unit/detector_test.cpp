@@ -4,7 +4,7 @@
 
 #include <fctf/opencv.h>
 
-#include "dataset/pictures.h"
+#include "pictures/pictures.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/toy_cats.h"

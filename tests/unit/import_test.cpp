@@ -1,9 +1,9 @@
 #include <opencv2/imgproc.hpp>
 
-#include "dataset/pictures.h"
 #include "files/write_file.h"
 #include "importing/formats.h"
 #include "importing/importer.h"
+#include "pictures/pictures.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/toy_cats.h"

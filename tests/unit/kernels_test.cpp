@@ -193,16 +193,28 @@ double plainGrey(const ImageView& image, int x, int y) {
         const int word = component.bigEndian ? sample[0] * 256 + sample[1] : sample[1] * 256 + sample[0];
         return (word >> component.shift) % (1 << component.depth) >> (component.depth - 8);
     };
-    const double luma =
-        image.colourSpace == ColourSpace::Rgb ? 0.299 * level(0) + 0.587 * level(1) + 0.114 * level(2) : level(0);
-    return image.limitedRange ? std::clamp((luma - 16) * 255 / 219, 0.0, 255.0) : luma;
+    return image.colourSpace == ColourSpace::Rgb ? 0.299 * level(0) + 0.587 * level(1) + 0.114 * level(2) : level(0);
+}
+
+TEST(Kernels, ALimitedRangeIsExpandedAsItIsRead) {
+    std::array<std::uint8_t, 256> levels{};
+    std::iota(levels.begin(), levels.end(), 0);
+    onEveryTarget([&] {
+        Pyramid pyramid;
+        pyramid.build({levels.data(), 256, 1, 256}, true);
+        std::array<std::uint8_t, 256 + kMaxVectorBytes> read{};
+        pyramid.sample({}, {read.data(), 256, 1, 256});
+        for (const int level : levels) {
+            ASSERT_NEAR(read[level], std::clamp((level - 16) * 255.0 / 219, 0.0, 255.0), 0.6) << level;
+        }
+    });
 }
 
 TEST(Kernels, GreyIsTheLumaOfAnyLayout) {
     onEveryTarget([] {
         for (int trial = 0; trial < 200; ++trial) {
             Random random{Seed(trial) / 0};
-            ImageView image{1 + trial, 3, random.chance(0.5) ? ColourSpace::Rgb : ColourSpace::Yuv, random.chance(0.5)};
+            ImageView image{1 + trial, 3, random.chance(0.5) ? ColourSpace::Rgb : ColourSpace::Yuv};
             const int depth = random.among(std::array{8, 8, 10, 12, 16});
             const int sampleStride = (depth > 8 ? 2 : 1) * (1 + random.below(4));
             const Scene bytes = noise(image.width * sampleStride, 9, trial + 1);

@@ -1,4 +1,4 @@
-#include "scenes/random.h"
+#include "chance/random.h"
 #include "support/checks.h"
 #include "tracking/tracker.h"
 

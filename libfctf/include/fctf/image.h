@@ -6,8 +6,9 @@
 
 namespace fctf {
 
-/// The longest side of an image that the library accepts.
+/// The largest image that the library accepts.
 inline constexpr int kMaxImageSide = 32768;
+inline constexpr int kMaxImagePixels = 300'000'000;
 
 /// Full-range 8-bit grey pixels, owned by the caller.
 struct GreyView {

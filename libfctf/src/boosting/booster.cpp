@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "boosting/reservoir.h"
-#include "model/calibration.h"
+#include "compute/sigmoid.h"
 
 namespace fctf {
 namespace {

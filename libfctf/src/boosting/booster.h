@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "boosting/splits.h"
-#include "scenes/random.h"
+#include "chance/random.h"
 
 namespace fctf {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "boosting/samples.h"
-#include "scenes/random.h"
+#include "chance/random.h"
 
 namespace fctf {
 

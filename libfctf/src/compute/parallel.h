@@ -41,6 +41,15 @@ template <typename Job> void parallelFor(std::size_t count, const Job& job) {
     }
 }
 
+/// Calls `job(first, count)` for a band of a picture's rows on each thread, or for all rows if it is small.
+template <typename Job> void forBands(int width, int height, const Job& job) {
+    constexpr std::ptrdiff_t kFewestPixels = 1 << 15;
+    const auto bands = static_cast<int>(std::clamp<std::ptrdiff_t>(
+        std::ptrdiff_t{width} * height / kFewestPixels, 1, std::min(height, tbb::this_task_arena::max_concurrency())));
+    const auto rowOf = [&](std::size_t band) { return static_cast<int>(height * band / bands); };
+    parallelFor(bands, [&](std::size_t band) { job(rowOf(band), rowOf(band + 1) - rowOf(band)); });
+}
+
 /// The results of parallel jobs, in the order of the jobs.
 template <typename T> std::vector<T> joined(std::vector<std::vector<T>> parts) {
     std::vector<T> whole;

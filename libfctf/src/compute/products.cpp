@@ -116,10 +116,10 @@ template <typename Kind> struct Product {
         }
     }
 
-    // Only AVX-512 has the registers for the widest tiles.
+    // Only AVX-512 has the registers for the widest and the tallest tiles.
     template <int Vectors = (kLanes == 16 ? 4 : 2)> void run(int columns, int column = 0) const {
         for (; column + Vectors * kLanes <= columns; column += Vectors * kLanes) {
-            strip<6, Vectors>(0, column);
+            strip<(kLanes == 16 && Vectors < 4 ? 8 : 6), Vectors>(0, column);
         }
         if constexpr (Vectors > 1) {
             run<Vectors - 1>(columns, column);

@@ -3,7 +3,7 @@
 #include <opencv2/core.hpp>
 
 #include "dataset/labels.h"
-#include "dataset/pictures.h"
+#include "pictures/pictures.h"
 
 namespace fctf {
 

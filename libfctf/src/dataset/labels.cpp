@@ -9,8 +9,9 @@
 #include <fctf/image.h>
 
 #include "dataset/csv.h"
-#include "dataset/words.h"
+#include "files/naming.h"
 #include "files/read_file.h"
+#include "files/words.h"
 #include "geometry/angles.h"
 
 namespace fctf {
@@ -146,7 +147,7 @@ std::vector<LabelledPicture> picturesOf(const Sheet& sheet, const std::filesyste
         if (reader.blankFrom(0)) {
             continue;
         }
-        try {
+        naming("line " + std::to_string(row.line), [&] {
             std::string name = reader.text("image");
             if (name.empty()) {
                 throw Error("the image column is empty; name the picture on each of its rows");
@@ -158,9 +159,7 @@ std::vector<LabelledPicture> picturesOf(const Sheet& sheet, const std::filesyste
                 pictures.push_back({folder / entry->first, {}, {}, {row.line}});
             }
             reader.addTo(pictures[entry->second]);
-        } catch (const Error& error) {
-            throw Error("line " + std::to_string(row.line) + ": " + error.what());
-        }
+        });
     }
     if (pictures.empty()) {
         throw Error("no pictures are listed");
@@ -170,15 +169,16 @@ std::vector<LabelledPicture> picturesOf(const Sheet& sheet, const std::filesyste
 
 } // namespace
 
-std::vector<LabelledPicture> readLabels(const std::filesystem::path& file) {
-    const std::string text = readFile(file, kMaxLabelsBytes);
-    try {
+std::vector<LabelledPicture> parseLabels(std::string_view text, const std::filesystem::path& file) {
+    return naming(file.string(), [&] {
         const Sheet sheet = readSheet(text);
         checkHeader(sheet.header);
         return picturesOf(sheet, file.parent_path());
-    } catch (const Error& error) {
-        throw Error(file.string() + ": " + error.what());
-    }
+    });
+}
+
+std::vector<LabelledPicture> readLabels(const std::filesystem::path& file) {
+    return parseLabels(readFile(file, kMaxLabelsBytes), file);
 }
 
 } // namespace fctf

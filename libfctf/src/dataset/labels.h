@@ -36,6 +36,7 @@ struct LabelledPicture {
 
 /// The pictures of a labels.csv, in order of first mention. Throws an Error that names the file and the line.
 std::vector<LabelledPicture> readLabels(const std::filesystem::path& file);
+std::vector<LabelledPicture> parseLabels(std::string_view text, const std::filesystem::path& file);
 
 /// Writes a labels.csv that names the pictures from its own folder. Throws an Error that names it.
 void writeLabels(const std::filesystem::path& file, std::span<const LabelledPicture> pictures);

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "chance/random.h"
 #include "network/network.h"
-#include "scenes/random.h"
 
 namespace fctf {
 

@@ -30,13 +30,13 @@ std::vector<Cat> Detector::detect(const GreyView& picture) {
 }
 
 std::vector<Cat> Detector::detect(const ImageView& picture) {
-    const GreyView grey = toGrey(picture, state_->grey);
-    const Options& options = state_->options;
-    const RadiusRange radii = radiiFor(grey.width, grey.height, {options.minRadius, options.maxRadius});
-    const Hierarchy& hierarchy = state_->model.hierarchy();
-    Pyramid& pyramid = state_->pyramid;
-    pyramid.build(grey);
     return state_->arena.execute([&] {
+        const GreyView grey = toGrey(picture, state_->grey);
+        const Options& options = state_->options;
+        const RadiusRange radii = radiiFor(grey.width, grey.height, {options.minRadius, options.maxRadius});
+        const Hierarchy& hierarchy = state_->model.hierarchy();
+        Pyramid& pyramid = state_->pyramid;
+        pyramid.build(grey, picture.limitedRange);
         return posesOf(
             hierarchy, pyramid,
             findHeads(hierarchy.head, pyramid, tilesFor(hierarchy.head.lattice, grey.width, grey.height, radii)),

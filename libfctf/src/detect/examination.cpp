@@ -3,14 +3,15 @@
 #include <algorithm>
 
 #include "compute/parallel.h"
-#include "detect/suppression.h"
 #include "geometry/closeness.h"
+#include "geometry/grouping.h"
 
 namespace fctf {
 namespace {
 
 // In log odds.
 constexpr double kWorthASecondLook = -1.5;
+constexpr double kSure = 3;
 
 // The screen's corrections are rough, so only heads that it brings this close are surely one.
 constexpr Tolerance kOneHeadScreened{.ratio = 1.3, .head = 0.4};
@@ -19,11 +20,6 @@ void accept(const Verdict& verdict, double Candidate::*score, Candidate& candida
     candidate.head = verdict.head;
     candidate.tilt = verdict.tilt;
     candidate.latest = candidate.*score = verdict.score;
-}
-
-bool passesScreen(const Network& screen, const Pyramid& pyramid, Candidate& candidate) {
-    accept(screen.judge(pyramid, candidate.head, false), &Candidate::screen, candidate);
-    return candidate.screen >= screen.level().bound;
 }
 
 // A second look, at the mirror image of the corrected head, is better placed and errs in other ways.
@@ -39,52 +35,58 @@ bool passesNetwork(const Network& network, const Pyramid& pyramid, Candidate& ca
     return first.score >= network.level().bound;
 }
 
-// The best candidate that `passes` for each head, best first.
-template <typename Passes>
-std::vector<Candidate> survivorsOf(std::vector<Candidate> candidates, const Tolerance& oneHead, const Passes& passes) {
-    std::vector<std::uint8_t> passed(candidates.size());
-    parallelFor(candidates.size(), [&](std::size_t i) { passed[i] = passes(candidates[i], i == 0); });
-    std::vector<Candidate> survivors;
-    for (std::size_t i = 0; i < candidates.size(); ++i) {
-        if (passed[i] != 0) {
-            survivors.push_back(candidates[i]);
-        }
-    }
-    std::ranges::stable_sort(survivors, std::greater(), &Candidate::latest);
-    return withoutRepeats(survivors,
+std::vector<Candidate> bestOfEachHead(std::vector<Candidate> candidates, const Tolerance& oneHead) {
+    std::ranges::stable_sort(candidates, std::greater(), &Candidate::latest);
+    return withoutRepeats(candidates, kHeadExtent,
                           [&](const Candidate& a, const Candidate& b) { return oneHead.heads(a.head, b.head); });
+}
+
+std::vector<Candidate> screened(const Network& screen, const Pyramid& pyramid, std::vector<Candidate> candidates) {
+    for (Candidate& candidate : candidates) {
+        accept(screen.judge(pyramid, candidate.head, false), &Candidate::screen, candidate);
+    }
+    std::erase_if(candidates, [&](const Candidate& candidate) { return candidate.screen < screen.level().bound; });
+    return bestOfEachHead(std::move(candidates), kOneHeadScreened);
 }
 
 } // namespace
 
-std::vector<Candidate> examine(const Hierarchy& hierarchy, const Pyramid& pyramid,
-                               std::span<const HeadCluster> clusters, const HeadFilter& wanted,
-                               const std::function<void(const Candidate&)>& useFirst) {
+std::vector<Rivals> rivalsAmong(std::span<const HeadCluster> clusters) {
     std::vector<Candidate> candidates;
     for (const auto& [head, peak, support] : clusters) {
         candidates.push_back({.head = head, .peak = peak, .support = support, .latest = peak});
     }
-    if (hierarchy.screen) {
-        candidates = survivorsOf(std::move(candidates), kOneHeadScreened, [&](Candidate& candidate, bool /*first*/) {
-            return passesScreen(*hierarchy.screen, pyramid, candidate);
-        });
-    }
-    return survivorsOf(std::move(candidates), {}, [&](Candidate& candidate, bool first) {
-        if (hierarchy.network && !passesNetwork(*hierarchy.network, pyramid, candidate)) {
-            return false;
+    return grouped(candidates, kHeadExtent,
+                   [](const Candidate& a, const Candidate& b) { return nested(a.head, b.head); });
+}
+
+std::vector<Candidate> judge(const Hierarchy& hierarchy, const Pyramid& pyramid, const Rivals& rivals,
+                             const HeadFilter& wanted) {
+    std::vector<Candidate> passed;
+    for (Candidate candidate : hierarchy.screen ? screened(*hierarchy.screen, pyramid, rivals) : rivals) {
+        const auto settles = [&](const Candidate& earlier) {
+            return earlier.network - earlier.penalty >= kSure && nested(earlier.head, candidate.head);
+        };
+        if (std::ranges::any_of(passed, settles) ||
+            (hierarchy.network && !passesNetwork(*hierarchy.network, pyramid, candidate))) {
+            continue;
         }
         if (hierarchy.svm) {
             accept(hierarchy.svm->refine(pyramid, candidate.head), &Candidate::svm, candidate);
         }
-        if (!wanted(candidate.head)) {
-            return false;
+        if (wanted(candidate.head)) {
+            candidate.penalty = hierarchy.decoys.penaltyFor(pyramid, candidate.head);
+            passed.push_back(candidate);
         }
-        candidate.penalty = hierarchy.decoys.penaltyFor(pyramid, candidate.head);
-        if (first && useFirst) {
-            useFirst(candidate);
-        }
-        return true;
-    });
+    }
+    return bestOfEachHead(std::move(passed), {});
+}
+
+std::vector<Candidate> examine(const Hierarchy& hierarchy, const Pyramid& pyramid,
+                               std::span<const HeadCluster> clusters, const HeadFilter& wanted) {
+    std::vector<Rivals> groups = rivalsAmong(clusters);
+    parallelFor(groups.size(), [&](std::size_t i) { groups[i] = judge(hierarchy, pyramid, groups[i], wanted); });
+    return bestOfEachHead(joined(std::move(groups)), {});
 }
 
 } // namespace fctf

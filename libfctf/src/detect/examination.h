@@ -14,11 +14,19 @@ inline bool anyHead(const Circle& /*head*/) {
     return true;
 }
 
-/// Shows the clusters to the network and the SVM, on the threads of the current arena. Those that are not
-/// rejected come back with their heads corrected, and with one for each head. What the first becomes is
-/// given to `useFirst` at once, while the others are still being examined.
+/// Candidates that lie on the first and best of them, so that at most one is likely to be a head.
+using Rivals = std::vector<Candidate>;
+
+/// Best group first. Each is the work of one thread, from here to its cats.
+std::vector<Rivals> rivalsAmong(std::span<const HeadCluster> clusters);
+
+/// Shows the rivals to the screen, and then to the network and the SVM, unless they lie on a head that is sure.
+/// Those that are not rejected come back with their heads corrected, and with one for each head.
+std::vector<Candidate> judge(const Hierarchy& hierarchy, const Pyramid& pyramid, const Rivals& rivals,
+                             const HeadFilter& wanted);
+
+/// Both steps, on the threads of the current arena.
 std::vector<Candidate> examine(const Hierarchy& hierarchy, const Pyramid& pyramid,
-                               std::span<const HeadCluster> clusters, const HeadFilter& wanted = anyHead,
-                               const std::function<void(const Candidate&)>& useFirst = {});
+                               std::span<const HeadCluster> clusters, const HeadFilter& wanted = anyHead);
 
 } // namespace fctf

@@ -7,25 +7,20 @@ namespace fctf {
 
 std::vector<Cat> posesOf(const Hierarchy& hierarchy, const Pyramid& pyramid, std::span<const HeadCluster> clusters,
                          const HeadFilter& wanted, double threshold) {
-    const auto hopeless = [&](const Candidate& head) { return hierarchy.calibration.bestCase(head) < threshold; };
-    // Most frames have one cat, whose belly would otherwise keep one thread busy while the others wait.
-    std::optional<Circle> earlyHead;
-    Belly earlyBelly;
-    std::vector<Candidate> heads = examine(hierarchy, pyramid, clusters, wanted, [&](const Candidate& first) {
-        if (!hopeless(first) && tbb::this_task_arena::max_concurrency() > 1) {
-            earlyHead = first.head;
-            earlyBelly = hierarchy.belly.find(pyramid, first.head);
+    const std::vector<Rivals> groups = rivalsAmong(clusters);
+    std::vector<std::vector<Cat>> found(groups.size());
+    parallelFor(groups.size(), [&](std::size_t i) {
+        for (const Candidate& candidate : judge(hierarchy, pyramid, groups[i], wanted)) {
+            if (hierarchy.calibration.bestCase(candidate) >= threshold) {
+                const Belly belly = hierarchy.belly.find(pyramid, candidate.head);
+                found[i].push_back({.head = candidate.head,
+                                    .belly = belly.centre,
+                                    .score = hierarchy.calibration.probability(candidate, belly.evidence),
+                                    .tilt = candidate.tilt});
+            }
         }
     });
-    std::erase_if(heads, hopeless);
-    std::vector<Cat> cats(heads.size());
-    parallelFor(heads.size(), [&](std::size_t i) {
-        const Belly belly = heads[i].head == earlyHead ? earlyBelly : hierarchy.belly.find(pyramid, heads[i].head);
-        cats[i] = {.head = heads[i].head,
-                   .belly = belly.centre,
-                   .score = hierarchy.calibration.probability(heads[i], belly.evidence),
-                   .tilt = heads[i].tilt};
-    });
+    std::vector<Cat> cats = joined(std::move(found));
     std::erase_if(cats, [&](const Cat& cat) { return cat.score < threshold; });
     return suppress(std::move(cats));
 }

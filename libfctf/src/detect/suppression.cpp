@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "geometry/closeness.h"
+#include "geometry/grouping.h"
 
 namespace fctf {
 namespace {
@@ -10,6 +11,10 @@ namespace {
 bool collide(const Cat& a, const Cat& b) {
     constexpr Tolerance kCollision{.ratio = 1.25, .head = 0.25, .belly = 0.25};
     return kCollision.heads(a.head, b.head) || kCollision.bellies(a, b);
+}
+
+Box extentOf(const Cat& cat) {
+    return unionOf(kHeadExtent(cat), boxAround(cat.belly, cat.head.radius));
 }
 
 bool similar(const Cat& a, const Cat& b) {
@@ -25,7 +30,10 @@ bool onOneHead(const Cat& a, const Cat& b) {
 // The first two passes are those of the paper's section 6.6.
 std::vector<Cat> suppress(std::vector<Cat> alarms) {
     std::ranges::stable_sort(alarms, std::greater(), &Cat::score);
-    return withoutRepeats(withoutRepeats(withoutRepeats(alarms, collide), similar), onOneHead);
+    for (const auto repeats : {collide, similar, onOneHead}) {
+        alarms = withoutRepeats(alarms, extentOf, repeats);
+    }
+    return alarms;
 }
 
 } // namespace fctf

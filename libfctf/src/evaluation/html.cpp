@@ -1,7 +1,8 @@
 #include "evaluation/html.h"
 
 #include <glib.h>
-#include <opencv2/imgcodecs.hpp>
+
+#include "pictures/codec.h"
 
 namespace fctf::html {
 namespace {
@@ -48,10 +49,9 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
 }
 
 std::string figure(const cv::Mat& picture, const std::string& caption) {
-    std::vector<std::uint8_t> bytes;
-    cv::imencode(".jpg", picture, bytes, {cv::IMWRITE_JPEG_QUALITY, 85});
+    const std::string bytes = encodeJpeg(picture, 85);
     return R"(<figure><img width="160" height="160" alt="" src="data:image/jpeg;base64,)" +
-           taken(g_base64_encode(bytes.data(), bytes.size())) + R"("><figcaption>)" + caption +
+           taken(g_base64_encode(bytesOf(bytes), bytes.size())) + R"("><figcaption>)" + caption +
            "</figcaption></figure>\n";
 }
 

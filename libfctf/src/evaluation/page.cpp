@@ -6,8 +6,8 @@
 #include <fctf/opencv.h>
 
 #include "compute/parallel.h"
-#include "dataset/pictures.h"
 #include "evaluation/html.h"
+#include "pictures/pictures.h"
 
 namespace fctf {
 namespace {

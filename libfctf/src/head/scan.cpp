@@ -8,6 +8,8 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "compute/blocks-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace fctf::HWY_NAMESPACE {
 namespace {
@@ -15,32 +17,33 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // Nearly every cell is alive at first, which suits the widest vectors. Later the survivors are scattered,
-// and narrow vectors waste fewer lanes and touch fewer cache lines.
+// and narrow runs, several to a vector, waste fewer lanes and touch fewer cache lines.
 using Wide = hn::ScalableTag<std::int8_t>;
 using Narrow = hn::FixedTag<std::int8_t, 16>;
-constexpr double kSparseShare = 0.6;
+constexpr double kSparseShare = 0.85;
 
 // So far under every bound that no stage can lift a rejected cell back over it.
 constexpr std::int16_t kRejected = std::numeric_limits<std::int16_t>::min();
 
-/// Stretches of consecutive cells, a vector each, in which some cell is still alive.
+/// Stretches of consecutive cells in which some cell is still alive.
 template <class Bytes> struct Runs {
     using Words = hn::Repartition<std::int16_t, Bytes>;
     static constexpr std::ptrdiff_t kLanes = hn::MaxLanes(Bytes());
 
     std::ptrdiff_t* starts = nullptr;
-    std::int16_t* scores = nullptr;
+    /// Of the even cells, and of the odd cells.
+    std::array<std::int16_t*, 2> scores{};
     std::ptrdiff_t count = 0;
 
     static Runs withRoomFor(std::ptrdiff_t cells) {
         thread_local Buffer<std::ptrdiff_t> startsMemory;
-        thread_local Buffer<std::int16_t> scoresMemory;
-        return {startsMemory.reserve(cells / kLanes + 1), scoresMemory.reserve(cells + kLanes)};
+        thread_local std::array<Buffer<std::int16_t>, 2> scoresMemory;
+        return {startsMemory.reserve(cells / kLanes + 1),
+                {scoresMemory[0].reserve(cells / 2 + kLanes), scoresMemory[1].reserve(cells / 2 + kLanes)}};
     }
 
-    /// The scores of a run's even cells, or of its odd cells.
     [[nodiscard]] std::int16_t* scoresOf(std::ptrdiff_t run, int parity) const {
-        return scores + run * kLanes + parity * kLanes / 2;
+        return scores[parity] + run * kLanes / 2;
     }
 
     /// Writes the run whether or not it is kept, because that branch cannot be predicted.
@@ -73,12 +76,14 @@ HWY_INLINE std::array<PlacedFern, kFernsPerStage> place(const Stage<HeadFeature>
     return placed;
 }
 
-template <class Bytes> HWY_INLINE hn::Vec<Bytes> leafIndices(Bytes d, const PlacedFern& tests, std::ptrdiff_t start) {
+template <std::size_t RunLanes>
+HWY_INLINE hn::Vec<Wide> leafIndices(const PlacedFern& tests, const std::ptrdiff_t* starts) {
+    const Wide d;
     auto indices = hn::Zero(d);
     for (int test = 0; test < kFernTests; ++test) {
-        const auto threshold = hn::BitCast(d, hn::Set(hn::Repartition<std::uint32_t, Bytes>(), tests[test].thresholds));
-        const auto above = hn::Gt(hn::LoadU(d, tests[test].responses + start), threshold);
-        indices = hn::Or(indices, hn::IfThenElseZero(above, hn::Set(d, static_cast<std::int8_t>(1 << test))));
+        const auto threshold = hn::BitCast(d, hn::Set(hn::Repartition<std::uint32_t, Wide>(), tests[test].thresholds));
+        const auto above = hn::Gt(loadBlocks<RunLanes>(d, tests[test].responses, starts), threshold);
+        indices = hn::IfThenElse(above, hn::Add(indices, hn::Set(d, static_cast<std::int8_t>(1 << test))), indices);
     }
     return indices;
 }
@@ -86,17 +91,18 @@ template <class Bytes> HWY_INLINE hn::Vec<Bytes> leafIndices(Bytes d, const Plac
 // Adds a stage to every run, in place, and drops the runs in which no cell is left.
 template <class Bytes>
 Runs<Bytes> afterStage(const Stage<HeadFeature>& stage, int slack, const Channels& channels, const Runs<Bytes> runs) {
-    const typename Runs<Bytes>::Words d;
+    constexpr std::ptrdiff_t kRunsAtOnce = Runs<Wide>::kLanes / Runs<Bytes>::kLanes;
+    const Runs<Wide>::Words d;
+    std::fill_n(runs.starts + runs.count, kRunsAtOnce - 1, runs.starts[0]);
     const std::array<PlacedFern, kFernsPerStage> placed = place(stage, channels);
     const auto bound = hn::Set(d, static_cast<std::int16_t>(stage.bound - slack));
-    Runs<Bytes> kept{runs.starts, runs.scores};
-    for (std::ptrdiff_t run = 0; run < runs.count; ++run) {
-        const std::ptrdiff_t start = runs.starts[run];
+    for (std::ptrdiff_t run = 0; run < runs.count; run += kRunsAtOnce) {
         auto evenGain = hn::Zero(d);
         auto oddGain = hn::Zero(d);
         for (int i = 0; i < kFernsPerStage; ++i) {
-            const auto table = hn::LoadDup128(Bytes(), stage.ferns[i].leaves.data());
-            const auto leaves = hn::BitCast(d, hn::TableLookupBytes(table, leafIndices(Bytes(), placed[i], start)));
+            const auto table = hn::LoadDup128(Wide(), stage.ferns[i].leaves.data());
+            const auto leaves = hn::BitCast(
+                d, hn::TableLookupBytes(table, leafIndices<Runs<Bytes>::kLanes>(placed[i], runs.starts + run)));
             evenGain = hn::Add(evenGain, hn::ShiftRight<8>(hn::ShiftLeft<8>(leaves)));
             oddGain = hn::Add(oddGain, hn::ShiftRight<8>(leaves));
         }
@@ -104,7 +110,15 @@ Runs<Bytes> afterStage(const Stage<HeadFeature>& stage, int slack, const Channel
             const auto scores = hn::SaturatedAdd(hn::Load(d, runs.scoresOf(run, parity)), gain);
             return hn::IfThenElse(hn::Lt(scores, bound), hn::Set(d, kRejected), scores);
         };
-        kept.addIfAlive(start, bounded(0, evenGain), bounded(1, oddGain));
+        hn::Store(bounded(0, evenGain), d, runs.scoresOf(run, 0));
+        hn::Store(bounded(1, oddGain), d, runs.scoresOf(run, 1));
+    }
+    // A pass of its own, or each run's loads would wait to learn where the run before is stored.
+    const typename Runs<Bytes>::Words words;
+    Runs<Bytes> kept{runs.starts, runs.scores};
+    for (std::ptrdiff_t run = 0; run < runs.count; ++run) {
+        kept.addIfAlive(runs.starts[run], hn::Load(words, runs.scoresOf(run, 0)),
+                        hn::Load(words, runs.scoresOf(run, 1)));
     }
     return kept;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "compute/parallel.h"
 #include "image/samples.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -62,33 +63,19 @@ void mixLuma(const std::uint8_t* red, const std::uint8_t* green, const std::uint
     }
 }
 
-void expandRange(const std::uint8_t* in, int width, std::uint8_t* HWY_RESTRICT out) {
-    for (int x = 0; x < width; ++x) {
-        const std::uint8_t aboveBlack = std::clamp<std::uint8_t>(in[x], 16, 235) - 16;
-        out[x] = static_cast<std::uint16_t>(aboveBlack * 298 + 128) >> 8;
-    }
-}
-
 } // namespace
 
-void greyKernel(const ImageView& image, std::uint8_t* grey, std::ptrdiff_t stride) {
+void greyKernel(const ImageView& image, int first, int rows, std::uint8_t* grey, std::ptrdiff_t stride) {
     thread_local Buffer<std::uint8_t> scratch;
-    std::uint8_t* spare = scratch.reserve(4 * stride);
+    std::uint8_t* spare = scratch.reserve(3 * stride);
     const int width = image.width;
-    for (int y = 0; y < image.height; ++y) {
+    for (int y = first; y < first + rows; ++y) {
         std::uint8_t* out = grey + y * stride;
-        std::uint8_t* unexpanded = image.limitedRange ? spare + 3 * stride : out;
-        const std::uint8_t* luma = unexpanded;
         if (image.colourSpace == ColourSpace::Rgb) {
             const auto& [red, green, blue] = image.components;
             mixLuma(rowOf(red, y, width, spare), rowOf(green, y, width, spare + stride),
-                    rowOf(blue, y, width, spare + 2 * stride), width, unexpanded);
-        } else {
-            luma = rowOf(image.components[0], y, width, unexpanded);
-        }
-        if (image.limitedRange) {
-            expandRange(luma, width, out);
-        } else if (luma != out) {
+                    rowOf(blue, y, width, spare + 2 * stride), width, out);
+        } else if (const std::uint8_t* luma = rowOf(image.components[0], y, width, out); luma != out) {
             std::copy_n(luma, width, out);
         }
     }
@@ -105,7 +92,7 @@ HWY_EXPORT(greyKernel);
 GreyView toGrey(const ImageView& image, Buffer<std::uint8_t>& storage) {
     checkLayout(image, componentsOfGrey(image));
     const auto& first = image.components[0];
-    if (componentsOfGrey(image) == 1 && !image.limitedRange && first.sampleStride == 1) {
+    if (componentsOfGrey(image) == 1 && first.sampleStride == 1) {
         return {first.data, image.width, image.height, first.rowStride};
     }
     return copyAsGrey(image, storage);
@@ -114,7 +101,9 @@ GreyView toGrey(const ImageView& image, Buffer<std::uint8_t>& storage) {
 GreyView copyAsGrey(const ImageView& image, Buffer<std::uint8_t>& storage) {
     const std::ptrdiff_t stride = roundUp(image.width, kMaxVectorBytes);
     std::uint8_t* grey = storage.reserve(stride * image.height);
-    HWY_DYNAMIC_DISPATCH(greyKernel)(image, grey, stride);
+    forBands(image.width, image.height, [&](int first, int rows) {
+        HWY_DYNAMIC_DISPATCH(greyKernel)(image, first, rows, grey, stride);
+    });
     return {grey, image.width, image.height, stride};
 }
 

@@ -6,8 +6,8 @@
 
 namespace fctf {
 
-/// The image as full-range 8-bit grey: its own pixels if they are that already, or else a copy in `storage`.
-/// Throws an Error if the view is malformed.
+/// The image as 8-bit grey, in its own range: its own pixels if they are that already, or else a copy in `storage`,
+/// made on the threads of the current arena. Throws an Error if the view is malformed.
 GreyView toGrey(const ImageView& image, Buffer<std::uint8_t>& storage);
 
 /// Always a copy. The view must have been checked.

@@ -4,7 +4,8 @@
 
 namespace fctf {
 
-void Pyramid::build(const GreyView& picture) {
+void Pyramid::build(const GreyView& picture, bool limitedRange) {
+    limitedRange_ = limitedRange;
     octaves_.assign(1, picture);
     while (octaves_.back().width > 1 || octaves_.back().height > 1) {
         const GreyView larger = octaves_.back();
@@ -24,7 +25,7 @@ void Pyramid::sample(const Grid& grid, const GreyTarget& target) const {
     while (std::max(grid.x.step, grid.y.step) > (2 * kOnePixel) << octave && octave + 1 < std::ssize(octaves_)) {
         ++octave;
     }
-    resample(octaves_[octave], octave, grid, target);
+    resample(octaves_[octave], octave, grid, target, limitedRange_);
 }
 
 } // namespace fctf

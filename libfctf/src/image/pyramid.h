@@ -11,7 +11,8 @@ namespace fctf {
 class Pyramid {
 public:
     /// `picture` must not be empty, and must outlive the reads.
-    void build(const GreyView& picture);
+    /// A limited range is expanded as it is read, which spares a pass over the whole picture.
+    void build(const GreyView& picture, bool limitedRange = false);
 
     void sample(const Grid& grid, const GreyTarget& target) const;
 
@@ -19,6 +20,7 @@ public:
     [[nodiscard]] int height() const { return octaves_.front().height; }
 
 private:
+    bool limitedRange_ = false;
     std::vector<GreyView> octaves_;
     std::vector<Buffer<std::uint8_t>> storage_;
 };

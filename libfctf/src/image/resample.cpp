@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "compute/buffer.h"
+#include "compute/parallel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "image/resample.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+
+#include "compute/blocks-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace fctf::HWY_NAMESPACE {
@@ -40,6 +43,12 @@ template <class D> HWY_INLINE hn::Vec<D> blend(D d, hn::Vec<D> first, hn::Vec<D>
     return hn::Add(first, hn::ShiftRight<kBlendBits>(change));
 }
 
+// From 16..235 to 0..255. What lies outside is clipped when the words become bytes.
+template <class D> HWY_INLINE hn::Vec<D> inFullRange(D d, hn::Vec<D> limited) {
+    const auto aboveBlack = hn::Sub(limited, hn::Set(d, 16));
+    return hn::Add(aboveBlack, hn::ShiftRight<7>(hn::Add(hn::Mul(aboveBlack, hn::Set(d, 21)), hn::Set(d, 64))));
+}
+
 // The last vector overlaps the one before, since the caller's rows cannot be read past their end.
 template <class D>
 HWY_INLINE void blendRows(D d, const std::uint8_t* first, const std::uint8_t* second, int weight, int count,
@@ -60,15 +69,6 @@ HWY_INLINE void blendRows(D d, const std::uint8_t* first, const std::uint8_t* se
     }
 }
 
-template <class D> HWY_INLINE hn::Vec<D> loadBlocks(D d, const std::uint8_t* row, const int* starts) {
-    if constexpr (hn::MaxLanes(D()) == 16) {
-        return hn::LoadU(d, row + *starts);
-    } else {
-        const hn::Half<D> half;
-        return hn::Combine(d, loadBlocks(half, row, starts + hn::MaxLanes(half) / 16), loadBlocks(half, row, starts));
-    }
-}
-
 struct Scratch {
     Buffer<int> starts;
     Buffer<std::uint8_t> shuffles;
@@ -78,7 +78,7 @@ struct Scratch {
 
 } // namespace
 
-void resampleKernel(const GreyView& source, int octave, const Grid& grid, const GreyTarget& target) {
+void resampleKernel(const GreyView& source, int octave, const Grid& grid, const GreyTarget& target, bool expandsRange) {
     const hn::ScalableTag<std::int16_t> d;
     const hn::Repartition<std::uint8_t, decltype(d)> pairs;
     const hn::Rebind<std::uint8_t, decltype(d)> bytes;
@@ -117,12 +117,12 @@ void resampleKernel(const GreyView& source, int octave, const Grid& grid, const 
             std::uint8_t* out = target.data + (top + y) * target.stride;
             for (std::ptrdiff_t x = 0; x < width; x += lanes) {
                 const auto both =
-                    hn::BitCast(d, hn::TableLookupBytes(loadBlocks(pairs, row, starts + x / kOutputsPerBlock),
+                    hn::BitCast(d, hn::TableLookupBytes(loadBlocks<16>(pairs, row, starts + x / kOutputsPerBlock),
                                                         hn::Load(pairs, shuffles + 2 * x)));
                 const auto low = hn::Set(d, 0xff);
                 const auto mixed =
                     blend(d, hn::And(both, low), hn::And(hn::ShiftRight<8>(both), low), hn::Load(d, weights + x));
-                hn::StoreU(hn::DemoteTo(bytes, mixed), bytes, out + x);
+                hn::StoreU(hn::DemoteTo(bytes, expandsRange ? inFullRange(d, mixed) : mixed), bytes, out + x);
             }
         }
     }
@@ -160,16 +160,20 @@ HWY_EXPORT(resampleKernel);
 HWY_EXPORT(halveKernel);
 
 void halve(const GreyView& source, const GreyTarget& target) {
-    const int done = HWY_DYNAMIC_DISPATCH(halveKernel)(source, target);
-    if (done < target.width) {
-        constexpr Axis kHalving{0, 2 * kOnePixel};
-        resample(source, 0, {kHalving.from(done), kHalving},
-                 {target.data + done, target.width - done, target.height, target.stride});
-    }
+    forBands(target.width, target.height, [&](int first, int rows) {
+        const GreyView from{source.data + source.stride * 2 * first, source.width, source.height - 2 * first,
+                            source.stride};
+        const GreyTarget to{target.data + first * target.stride, target.width, rows, target.stride};
+        const int done = HWY_DYNAMIC_DISPATCH(halveKernel)(from, to);
+        if (done < to.width) {
+            constexpr Axis kHalving{0, 2 * kOnePixel};
+            resample(from, 0, {kHalving.from(done), kHalving}, {to.data + done, to.width - done, rows, to.stride});
+        }
+    });
 }
 
-void resample(const GreyView& source, int octave, const Grid& grid, const GreyTarget& target) {
-    HWY_DYNAMIC_DISPATCH(resampleKernel)(source, octave, grid, target);
+void resample(const GreyView& source, int octave, const Grid& grid, const GreyTarget& target, bool expandsRange) {
+    HWY_DYNAMIC_DISPATCH(resampleKernel)(source, octave, grid, target, expandsRange);
 }
 
 } // namespace fctf

@@ -48,10 +48,12 @@ struct GreyTarget {
 
 /// Bilinear resampling, down the columns and then along the rows, with the source's edges replicated.
 /// `source` is the picture that `grid` refers to, halved `octave` times; a step spans at most two of its pixels.
-void resample(const GreyView& source, int octave, const Grid& grid, const GreyTarget& target);
+/// With `expandsRange` the source has video's limited range, and the target the full one.
+void resample(const GreyView& source, int octave, const Grid& grid, const GreyTarget& target,
+              bool expandsRange = false);
 
-/// Resamples to half the size, rounded up, but several times as fast. The target's rows must be far enough apart
-/// not to overrun each other.
+/// Resamples to half the size, rounded up, but several times as fast, and on the threads of the current arena.
+/// The target's rows must be far enough apart not to overrun each other.
 void halve(const GreyView& source, const GreyTarget& target);
 
 } // namespace fctf

@@ -14,15 +14,21 @@ inline unsigned readWord(const std::uint8_t* sample, bool bigEndian) {
     return bigEndian ? sample[0] << 8 | sample[1] : sample[1] << 8 | sample[0];
 }
 
+/// Throws unless the library takes images of that size.
+inline void checkSize(std::int64_t width, std::int64_t height, const char* what = "the image") {
+    if (width < 1 || height < 1) {
+        throw Error(what + std::string(" is empty"));
+    }
+    if (width > kMaxImageSide || height > kMaxImageSide || width * height > kMaxImagePixels) {
+        throw Error(what + std::string(" is ") + std::to_string(width) + "x" + std::to_string(height) +
+                    " pixels; the limits are " + std::to_string(kMaxImageSide) + " on a side and " +
+                    std::to_string(kMaxImagePixels / 1'000'000) + " million in all");
+    }
+}
+
 /// Throws unless the first `components` components of the image describe pixels that can be read.
 template <typename Byte> void checkLayout(const BasicImage<Byte>& image, int components) {
-    if (image.width < 1 || image.height < 1) {
-        throw Error("the image is empty");
-    }
-    if (image.width > kMaxImageSide || image.height > kMaxImageSide) {
-        throw Error("the image is " + std::to_string(image.width) + "x" + std::to_string(image.height) +
-                    " pixels; a side may have at most " + std::to_string(kMaxImageSide));
-    }
+    checkSize(image.width, image.height);
     for (int i = 0; i < components; ++i) {
         const BasicComponent<Byte>& component = image.components[i];
         const int bytes = component.depth > 8 ? 2 : 1;

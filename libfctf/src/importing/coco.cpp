@@ -5,7 +5,7 @@
 #include <fctf/error.h>
 #include <fctf/image.h>
 
-#include "dataset/words.h"
+#include "files/words.h"
 #include "geometry/boxes.h"
 #include "importing/formats.h"
 

@@ -7,8 +7,8 @@
 #include <fctf/error.h>
 #include <fctf/image.h>
 
-#include "dataset/words.h"
 #include "files/read_file.h"
+#include "files/words.h"
 
 namespace fctf {
 namespace {
@@ -17,7 +17,29 @@ using Json = nlohmann::json;
 
 constexpr std::size_t kMaxAnnotationBytes = std::size_t{1} << 30;
 
+constexpr int kMaxNesting = 100;
+
+// nlohmann has no such limit, and copies and compares values by recursion.
+void checkNesting(std::string_view json) {
+    int depth = 0;
+    bool quoted = false;
+    for (std::size_t i = 0; i < json.size(); ++i) {
+        const char mark = json[i];
+        if (quoted) {
+            quoted = mark != '"';
+            i += mark == '\\' ? 1 : 0;
+        } else if (mark == '"') {
+            quoted = true;
+        } else if (mark == ']' || mark == '}') {
+            --depth;
+        } else if ((mark == '[' || mark == '{') && ++depth > kMaxNesting) {
+            throw Error("its values are nested over the limit of " + std::to_string(kMaxNesting) + " deep");
+        }
+    }
+}
+
 std::vector<Annotation> readJson(const std::string& text, const std::filesystem::path& file) {
+    checkNesting(text);
     // JSON Lines are values in a row, and the other formats are one.
     std::istringstream stream(text);
     std::vector<Annotation> annotations;
@@ -50,7 +72,10 @@ bool isAnnotationFile(const std::filesystem::path& file) {
 }
 
 std::vector<Annotation> readAnnotations(const std::filesystem::path& file) {
-    const std::string text = readFile(file, kMaxAnnotationBytes);
+    return parseAnnotations(readFile(file, kMaxAnnotationBytes), file);
+}
+
+std::vector<Annotation> parseAnnotations(const std::string& text, const std::filesystem::path& file) {
     const std::string extension = asWord(file.extension().string());
     try {
         if (extension == ".xml") {

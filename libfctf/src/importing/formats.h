@@ -12,6 +12,7 @@ bool isAnnotationFile(const std::filesystem::path& file);
 
 /// Chooses the format by the file's name and contents. Throws an Error that names the file.
 std::vector<Annotation> readAnnotations(const std::filesystem::path& file);
+std::vector<Annotation> parseAnnotations(const std::string& text, const std::filesystem::path& file);
 
 /// PASCAL VOC. In Oxford-IIIT Pet's files the box is the head, and there is a trimap.
 Annotation readVoc(std::string_view xml, const std::filesystem::path& file);

@@ -2,7 +2,7 @@
 
 #include <fctf/error.h>
 
-#include "dataset/words.h"
+#include "files/words.h"
 #include "geometry/boxes.h"
 #include "importing/formats.h"
 

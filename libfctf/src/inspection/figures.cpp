@@ -5,7 +5,7 @@
 #include <fctf/draw.h>
 #include <fctf/opencv.h>
 
-#include "dataset/words.h"
+#include "files/words.h"
 #include "scenes/scene.h"
 #include "training/envelope.h"
 

@@ -5,13 +5,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "compute/sigmoid.h"
 #include "model/candidate.h"
 
 namespace fctf {
-
-inline double sigmoid(double logOdds) {
-    return 1 / (1 + std::exp(-logOdds));
-}
 
 /// A logistic regression from what the levels found to the probability of a cat.
 struct Calibration {

@@ -7,6 +7,7 @@
 #include <fctf/error.h>
 
 #include "files/archive.h"
+#include "files/naming.h"
 #include "files/read_file.h"
 
 // docs/model-format.md describes the layout. Records are stored as they lie in memory.
@@ -115,7 +116,7 @@ std::string encodeModel(const ModelData& model) {
 }
 
 ModelData decodeModel(std::string_view bytes, const std::string& name) {
-    try {
+    return naming(name, [&] {
         Reader reader{checkedBody(bytes)};
         ModelData model;
         reader(model);
@@ -124,9 +125,7 @@ ModelData decodeModel(std::string_view bytes, const std::string& name) {
         }
         checkContents(model);
         return model;
-    } catch (const Error& error) {
-        throw Error(name + ": " + error.what());
-    }
+    });
 }
 
 ModelData readModel(const std::filesystem::path& file) {

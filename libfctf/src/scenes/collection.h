@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "scenes/random.h"
+#include "chance/random.h"
 #include "scenes/scene.h"
 
 namespace fctf {

@@ -1,9 +1,8 @@
 #include "scenes/degrade.h"
 
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
-#include <fctf/image.h>
+#include "pictures/codec.h"
 
 namespace fctf {
 namespace {
@@ -56,9 +55,7 @@ void addNoise(cv::Mat& grey, Random& random) {
 }
 
 void compress(cv::Mat& grey, Random& random) {
-    std::vector<std::uint8_t> bytes;
-    cv::imencode(".jpg", grey, bytes, {cv::IMWRITE_JPEG_QUALITY, 25 + random.below(55)});
-    grey = cv::imdecode(bytes, cv::IMREAD_GRAYSCALE);
+    grey = decodeJpeg(encodeJpeg(grey, 25 + random.below(55)), Colours::Grey).pixels;
 }
 
 } // namespace

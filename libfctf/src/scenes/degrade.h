@@ -4,7 +4,7 @@
 
 #include <fctf/cat.h>
 
-#include "scenes/random.h"
+#include "chance/random.h"
 
 namespace fctf {
 

@@ -33,7 +33,7 @@ void FrameSearch::show(const VideoFrame& frame) {
 
 const Pyramid& FrameSearch::pyramid() {
     if (!searched_) {
-        pyramid_.build(layout_.uprightGrey(*frame_, storage_));
+        pyramid_.build(layout_.uprightGrey(*frame_, storage_), frame_->image.limitedRange);
         searched_ = true;
     }
     return pyramid_;

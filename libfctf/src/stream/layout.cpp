@@ -29,6 +29,7 @@ Layout::Layout(const VideoFrame& frame)
     }
     stretchedWidth_ = stretched(width_, frame.pixelAspect);
     stretchedHeight_ = stretched(height_, 1 / frame.pixelAspect);
+    checkSize(stretchedWidth_, stretchedHeight_, "the frame, with its pixels made square,");
 }
 
 Point Layout::stretchedSize() const {

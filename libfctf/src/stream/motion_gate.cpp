@@ -42,7 +42,7 @@ Box MotionGate::boxOf(std::size_t block) const {
 
 // The quietest quarter of the blocks shows the noise, even while much of the picture moves. For Gaussian
 // noise this is then over five standard deviations.
-int MotionGate::threshold() const {
+int MotionGate::threshold(bool limitedRange) const {
     constexpr std::size_t kProbes = 256;
     constexpr int kQuartilesToThreshold = 18;
     std::array<int, kProbes> changes{};
@@ -51,8 +51,8 @@ int MotionGate::threshold() const {
         changes[i] = std::abs(sums_[block] - reference_[block]);
     }
     std::ranges::nth_element(changes, changes.begin() + kProbes / 4);
-    const int pixels = side_ * kRowsRead;
-    return std::clamp(kQuartilesToThreshold * changes[kProbes / 4], kLeastChange * pixels, kMostChange * pixels);
+    const int oneLevel = side_ * kRowsRead * (limitedRange ? 219 : 255) / 255;
+    return std::clamp(kQuartilesToThreshold * changes[kProbes / 4], kLeastChange * oneLevel, kMostChange * oneLevel);
 }
 
 std::vector<Box> MotionGate::changesIn(const ImageView& frame) {
@@ -61,7 +61,7 @@ std::vector<Box> MotionGate::changesIn(const ImageView& frame) {
         reference_ = sums_;
         return {frame_};
     }
-    const int limit = threshold();
+    const int limit = threshold(frame.limitedRange);
     std::vector<Box> changes;
     for (const std::uint32_t block : watched_) {
         if (std::abs(sums_[block] - reference_[block]) > limit) {

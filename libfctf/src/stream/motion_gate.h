@@ -17,7 +17,7 @@ public:
     std::vector<Box> changesIn(const ImageView& frame);
 
 private:
-    [[nodiscard]] int threshold() const;
+    [[nodiscard]] int threshold(bool limitedRange) const;
     [[nodiscard]] Box boxOf(std::size_t block) const;
 
     int side_;

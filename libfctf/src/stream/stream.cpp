@@ -146,7 +146,8 @@ private:
             std::chrono::steady_clock::now() +
             std::min<std::chrono::duration<double>>(kLiveWait, std::chrono::duration<double>(frame.duration / 2));
         VideoFrame copy = frame;
-        copy.image = imageOf(copyAsGrey(frame.image, liveGrey_));
+        copy.image = imageOf(alone_.execute([&] { return copyAsGrey(frame.image, liveGrey_); }));
+        copy.image.limitedRange = frame.image.limitedRange;
         pending_ = worker_.start([this, copy, now] { return analyser_.analyse(copy, now); });
         return pending_.wait_until(deadline) == std::future_status::ready && accept(pending_.get());
     }
@@ -188,6 +189,8 @@ private:
     int untilAnalysis_ = 0;
     std::vector<Cat> cats_;
     std::vector<Event> events_;
+    /// A live frame must not wait for busy threads to copy it.
+    tbb::task_arena alone_{1};
 
     /// While `pending_` is valid, the worker owns these two.
     Analyser analyser_;

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <span>
 
+#include "chance/random.h"
 #include "compute/parallel.h"
-#include "scenes/random.h"
 
 namespace fctf::svm {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <fctf/error.h>
 
+#include "files/naming.h"
 #include "files/read_file.h"
 #include "model/format.h"
 #include "training/settings.h"
@@ -159,11 +160,7 @@ int HeadRecipe::scenesAfter(int learnt) const {
 Recipe parseRecipe(std::string_view toml, const std::string& name) {
     Recipe recipe;
     recipe.name = std::filesystem::path(name).stem().string();
-    try {
-        apply(toml, recipe);
-    } catch (const Error& error) {
-        throw Error(name + ": " + error.what());
-    }
+    naming(name, [&] { apply(toml, recipe); });
     return recipe;
 }
 

@@ -2,17 +2,24 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+
+#include "compute/parallel.h"
 
 namespace fctf {
 namespace {
 
-Grid bodyGrid(const Circle& head, int cellsPerBodyCell) {
+// Most frames have one cat, whose maps would otherwise keep one thread busy while the others wait.
+constexpr int kBands = 2;
+constexpr int kBandRows = kBodyCells / kBands;
+
+Grid bodyGrid(const Circle& head, int cellsPerBodyCell, int top = 0) {
     const int pixelsPerCell = cellsPerBodyCell * kCellPixels;
     const std::int64_t step = std::llround(head.radius * kOnePixel / (kBodyCellsPerRadius * pixelsPerCell));
     const auto axis = [&](double centre, std::int64_t cellsBefore) {
         return Axis{std::llround(centre * kOnePixel), step}.from(-cellsBefore * pixelsPerCell);
     };
-    return {axis(head.centre.x, kBodyHeadX), axis(head.centre.y, kBodyHeadY)};
+    return {axis(head.centre.x, kBodyHeadX), axis(head.centre.y, kBodyHeadY - top)};
 }
 
 struct GreyTables {
@@ -34,23 +41,32 @@ int meanOfFour(const std::uint8_t* topLeft, std::ptrdiff_t stride) {
     return (topLeft[0] + topLeft[1] + topLeft[stride] + topLeft[stride + 1] + 2) / 4;
 }
 
-// Turns the values of a row of cells into sums.
-void integrate(WindowMaps::Sums* row, int cells) {
-    WindowMaps::Sums running{};
-    for (int x = 0; x < cells; ++x) {
-        const WindowMaps::Sums above = row[x - WindowMaps::kStride];
-        for (int map = 0; map < kMapCount; ++map) {
-            running[map] += row[x][map];
-            row[x][map] = running[map] + above[map];
+} // namespace
+
+std::uint16_t* WindowMaps::valueAt(int map, int x, int y) {
+    return &corners_[map / kGroupMaps * kGroupSize + (y + 1) * kStride + x + 1][map % kGroupMaps];
+}
+
+void WindowMaps::integrate(int side) {
+    for (std::size_t group = 0; group < corners_.size(); group += kGroupSize) {
+        for (int y = 1; y <= side; ++y) {
+            Sums* row = &corners_[group + std::size_t{kStride} * y];
+            Sums running{};
+            for (int x = 1; x <= side; ++x) {
+                const Sums above = row[x - kStride];
+                for (int map = 0; map < kGroupMaps; ++map) {
+                    running[map] += row[x][map];
+                    row[x][map] = running[map] + above[map];
+                }
+            }
         }
     }
 }
 
-} // namespace
-
 void WindowMaps::compute(const Pyramid& pyramid, const Circle& head, MapKind kind) {
     if (kind == MapKind::Graded) {
-        computeGraded(pyramid, head);
+        parallelFor(kBands, [&](std::size_t band) { measureBand(pyramid, head, static_cast<int>(band) * kBandRows); });
+        integrate(kBodyCells);
     } else {
         computeBinary(pyramid, bodyGrid(head, kMapCellPixels / kCellPixels), kBodyCells);
     }
@@ -63,44 +79,50 @@ void WindowMaps::computeBinary(const Pyramid& pyramid, const Grid& grid, int sid
         int varying = 0;
         for (int x = 0; x < side; ++x) {
             const BinaryCounts& counts = counts_[y * side + x];
-            Sums& cell = corners_[first + x];
-            std::ranges::copy(counts.edges, cell.begin());
-            std::ranges::transform(counts.greys, &cell[kFirstGreyBin],
-                                   [](int pixels) { return pixels * kGreyVote / (kMapCellPixels * kMapCellPixels); });
+            for (int map = 0; map < kFirstGreyBin; map += kGroupMaps) {
+                std::copy_n(&counts.edges[map], kGroupMaps, valueAt(map, x, y));
+            }
+            for (int bin = 0; bin < kGreyBins; bin += kGroupMaps) {
+                std::ranges::transform(
+                    std::span(&counts.greys[bin], kGroupMaps), valueAt(kFirstGreyBin + bin, x, y),
+                    [](int pixels) { return pixels * kGreyVote / (kMapCellPixels * kMapCellPixels); });
+            }
             varying += counts.varies ? 1 : 0;
             varying_[first + x] = static_cast<std::uint16_t>(varying + varying_[first + x - kStride]);
         }
-        integrate(&corners_[first], side);
     }
+    integrate(side);
 }
 
-void WindowMaps::computeGraded(const Pyramid& pyramid, const Circle& head) {
+void WindowMaps::measureBand(const Pyramid& pyramid, const Circle& head, int top) {
     static const GreyTables kTables;
-    fine_.compute(pyramid, bodyGrid(head, 2), 2 * kBodyCells, 2 * kBodyCells);
-    coarse_.compute(pyramid, bodyGrid(head, 1), kBodyCells, kBodyCells);
-    for (int y = 0; y < kBodyCells; ++y) {
-        Sums* row = &corners_[(y + 1) * kStride + 1];
+    thread_local std::array<Channels, 2> scales;
+    auto& [fine, coarse] = scales;
+    fine.compute(pyramid, bodyGrid(head, 2, top), 2 * kBodyCells, 2 * kBandRows);
+    coarse.compute(pyramid, bodyGrid(head, 1, top), kBodyCells, kBandRows);
+    for (int y = 0; y < kBandRows; ++y) {
         for (int x = 0; x < kBodyCells; ++x) {
-            const std::ptrdiff_t fine = fine_.offsetOf(0, 2 * x, 2 * y);
-            const std::ptrdiff_t coarse = coarse_.offsetOf(0, x, y);
-            Sums& cell = row[x];
+            const std::ptrdiff_t inFine = fine.offsetOf(0, 2 * x, 2 * y);
+            const std::ptrdiff_t inCoarse = coarse.offsetOf(0, x, y);
+            const auto values = [&](int map) { return valueAt(map, x, top + y); };
             for (int edge = 0; edge < kOrientations; ++edge) {
-                cell[edge] = fine_.plane(planeOf(edge, 1))[fine];
-                cell[kOrientations + edge] = coarse_.plane(edge)[coarse];
+                values(0)[edge] = fine.plane(planeOf(edge, 1))[inFine];
+                values(kOrientations)[edge] = coarse.plane(edge)[inCoarse];
             }
-            const int grey = coarse_.grey()[coarse];
-            std::uint16_t* texture = &cell[kEdgeMaps];
-            texture[0] = fine_.plane(planeOf(kBrightSpotChannel, 1))[fine];
-            texture[1] = fine_.plane(planeOf(kDarkSpotChannel, 1))[fine];
-            texture[2] = kTables.root[meanOfFour(fine_.contrast() + fine, fine_.stride())];
-            texture[3] = coarse_.plane(kBrightSpotChannel)[coarse];
-            texture[4] = coarse_.plane(kDarkSpotChannel)[coarse];
-            texture[5] = kTables.root[coarse_.contrast()[coarse]];
-            texture[6] = coarse_.plane(kMagnitudeChannel)[coarse];
+            const int grey = coarse.grey()[inCoarse];
+            std::uint16_t* texture = values(kEdgeMaps);
+            texture[0] = fine.plane(planeOf(kBrightSpotChannel, 1))[inFine];
+            texture[1] = fine.plane(planeOf(kDarkSpotChannel, 1))[inFine];
+            texture[2] = kTables.root[meanOfFour(fine.contrast() + inFine, fine.stride())];
+            texture[3] = coarse.plane(kBrightSpotChannel)[inCoarse];
+            texture[4] = coarse.plane(kDarkSpotChannel)[inCoarse];
+            texture[5] = kTables.root[coarse.contrast()[inCoarse]];
+            texture[6] = coarse.plane(kMagnitudeChannel)[inCoarse];
             texture[7] = grey / 2;
-            std::ranges::copy(kTables.votes[grey], &cell[kFirstGreyBin]);
+            for (int bin = 0; bin < kGreyBins; bin += kGroupMaps) {
+                std::copy_n(&kTables.votes[grey][bin], kGroupMaps, values(kFirstGreyBin + bin));
+            }
         }
-        integrate(row, kBodyCells);
     }
 }
 

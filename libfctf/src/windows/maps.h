@@ -36,29 +36,33 @@ inline constexpr int kMaxWindowSide = 16;
 /// Integral images of a square of up to kBodyCells cells, from which any window's sums come in constant time.
 class WindowMaps {
 public:
-    /// All maps of a corner lie side by side, so that a histogram is one vector. Sums wrap round; their
+    /// A group of maps lies side by side, so that a histogram is one vector. Sums wrap round; their
     /// differences over a window are exact.
-    using Sums = std::array<std::uint16_t, kMapCount>;
+    static constexpr int kGroupMaps = kOrientations;
+    using Sums = std::array<std::uint16_t, kGroupMaps>;
     static constexpr int kStride = kBodyCells + 1;
+    static constexpr int kGroupSize = kStride * kStride;
 
     /// Maps the surroundings of a head.
     void compute(const Pyramid& pyramid, const Circle& head, MapKind kind = MapKind::Graded);
     /// `grid` is as for countBinaryEdges().
     void computeBinary(const Pyramid& pyramid, const Grid& grid, int side);
 
-    /// The sums over the cells above and to the left of corner (x, y) are at [y * kStride + x].
+    /// The sums over the cells above and to the left of corner (x, y) are at
+    /// [group * kGroupSize + y * kStride + x].
     [[nodiscard]] const Sums* corners() const { return corners_.data(); }
     /// Likewise, the number of cells that pass the variance test. Only binary maps count them.
     [[nodiscard]] const std::uint16_t* varying() const { return varying_.data(); }
 
 private:
-    void computeGraded(const Pyramid& pyramid, const Circle& head);
+    void measureBand(const Pyramid& pyramid, const Circle& head, int top);
+    /// Where the value of a map at a cell waits until the maps are integrated.
+    std::uint16_t* valueAt(int map, int x, int y);
+    void integrate(int side);
 
     std::vector<BinaryCounts> counts_;
-    std::vector<std::uint16_t> varying_ = std::vector<std::uint16_t>(std::size_t{kStride} * kStride);
-    Channels fine_;
-    Channels coarse_;
-    std::vector<Sums> corners_ = std::vector<Sums>(std::size_t{kStride} * kStride);
+    std::vector<std::uint16_t> varying_ = std::vector<std::uint16_t>(kGroupSize);
+    std::vector<Sums> corners_ = std::vector<Sums>(std::size_t{kMapCount / kGroupMaps} * kGroupSize);
 };
 
 } // namespace fctf

@@ -38,24 +38,27 @@ constexpr auto kTurns = [] {
 }();
 
 struct Corners {
-    const std::uint16_t *topLeft, *topRight, *bottomLeft, *bottomRight;
+    const Sums *topLeft, *bottomLeft;
+    std::size_t width;
     std::uint16_t reciprocal;
 
     HWY_INLINE Corners(const Sums* all, const PlacedWindow& window)
-        : topLeft(all[window.corner].data()), topRight(all[window.corner + window.width].data()),
-          bottomLeft(all[window.corner + window.height * WindowMaps::kStride].data()),
-          bottomRight(all[window.corner + window.height * WindowMaps::kStride + window.width].data()),
-          reciprocal(kReciprocals[std::size_t{window.width} * window.height]) {}
+        : topLeft(all + window.corner), bottomLeft(topLeft + std::size_t{window.height} * WindowMaps::kStride),
+          width(window.width), reciprocal(kReciprocals[width * window.height]) {}
+
+    static HWY_INLINE const std::uint16_t* at(const Sums* corner, std::size_t map) {
+        return &corner[map / WindowMaps::kGroupMaps * WindowMaps::kGroupSize][map % WindowMaps::kGroupMaps];
+    }
 
     [[nodiscard]] HWY_INLINE std::uint16_t sum(int map) const {
-        return topLeft[map] + bottomRight[map] - topRight[map] - bottomLeft[map];
+        return *at(topLeft, map) + *at(bottomLeft + width, map) - *at(topLeft + width, map) - *at(bottomLeft, map);
     }
     [[nodiscard]] HWY_INLINE int mean(int map) const { return static_cast<int>(2U * sum(map) * reciprocal >> 16); }
 
     [[nodiscard]] HWY_INLINE hn::Vec<Bins> sums(int firstMap) const {
         const Bins d;
-        return hn::Sub(hn::Add(hn::LoadU(d, topLeft + firstMap), hn::LoadU(d, bottomRight + firstMap)),
-                       hn::Add(hn::LoadU(d, topRight + firstMap), hn::LoadU(d, bottomLeft + firstMap)));
+        return hn::Sub(hn::Add(hn::LoadU(d, at(topLeft, firstMap)), hn::LoadU(d, at(bottomLeft + width, firstMap))),
+                       hn::Add(hn::LoadU(d, at(topLeft + width, firstMap)), hn::LoadU(d, at(bottomLeft, firstMap))));
     }
     [[nodiscard]] HWY_INLINE hn::Vec<Bins> means(int firstMap) const {
         return hn::MulHigh(hn::ShiftLeft<1>(sums(firstMap)), hn::Set(Bins(), reciprocal));

@@ -1,4 +1,4 @@
-#include "dataset/words.h"
+#include "files/words.h"
 
 #include <cctype>
 #include <charconv>

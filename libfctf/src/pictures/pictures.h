@@ -3,16 +3,20 @@
 #include <filesystem>
 #include <vector>
 
-#include <opencv2/core.hpp>
+#include "pictures/codec.h"
 
 namespace fctf {
 
-enum class Colours { Grey, Bgr };
+/// 8 bits, turned as its EXIF orientation says, and grey where it is transparent.
+cv::Mat decodePicture(std::string_view bytes, Colours colours);
 
-/// 8 bits, turned as its EXIF orientation says, and grey where it is transparent. Throws an Error that names the file.
+/// Likewise. Throws an Error that names the file.
 cv::Mat readPicture(const std::filesystem::path& file, Colours colours);
 
-/// In the format that the name's extension gives. Throws an Error that names the file.
+/// Whether the name is that of a JPEG or a PNG file.
+bool isWritablePicture(const std::filesystem::path& file);
+
+/// Grey or BGR, under such a name. Throws an Error that names the file.
 void writePicture(const std::filesystem::path& file, const cv::Mat& picture);
 
 bool hasPictureExtension(const std::filesystem::path& file);

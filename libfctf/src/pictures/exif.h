@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include <fctf/image.h>
+
+// What must be done to display a picture. Where nothing says, it is upright.
+namespace fctf {
+
+/// EXIF and TIFF count the orientations from 1 to 8.
+Orientation orientationOfCode(unsigned code);
+
+Orientation orientationInJpeg(std::string_view file);
+
+/// The contents of a PNG's or a WebP's EXIF chunk.
+Orientation orientationInExif(std::string_view chunk);
+
+} // namespace fctf
