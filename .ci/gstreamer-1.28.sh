@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the plugin's tests on GStreamer 1.28, with GstAnalytics, which Debian 12 lacks. Needs micromamba.
+# Runs the tests on GStreamer 1.28, with GstAnalytics, which Debian 12 lacks. Needs micromamba.
 # This second build has the sanitizers too, which saves a third.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -18,6 +18,4 @@ for plugin in coreelements jpeg videobox videoconvertscale videocrop videofilter
     ln -sf "../gstreamer-1.0/libgst$plugin.so" "$prefix/lib/needed"
 done
 export GST_REGISTRY_FORK=no GST_PLUGIN_SYSTEM_PATH=$prefix/lib/needed UBSAN_OPTIONS=halt_on_error=1
-# These train whole models, for minutes. The build has just trained the toy model under the sanitizers.
-export GTEST_FILTER='-Training.TheSeedAlone*:Training.LevelsTrainSeparately:PaperRecipes.Learn*'
-meson test -C build-1.28 --print-errorlogs unit plugin
+meson test -C build-1.28 --print-errorlogs unit plugin command training

@@ -104,6 +104,26 @@ void addSpread(const Photos& photos) {
     });
 }
 
+// The same scene at each size, and the same smallest head, so that the time should follow the pixels.
+void addExtremes(const Photos& photos) {
+    for (const std::string scene : {"black", "noise", "crowd"}) {
+        for (const int copies : {1, 3, 9}) {
+            const cv::Size size = kVga * copies;
+            add(cv::format("extremes/%s/%dx%d", scene.c_str(), size.width, size.height),
+                [=, &photos](benchmark::State& state) {
+                    const cv::Mat part = scene == "crowd"   ? crowdOf(photos, 0)
+                                         : scene == "noise" ? test::noise(kVga.width, kVga.height, 1).grey
+                                                            : cv::Mat(kVga, CV_8U, cv::Scalar());
+                    const cv::Mat frame = cv::repeat(part, copies, copies);
+                    Detector detector(Model::builtIn(), {.minRadius = 16, .threads = 1});
+                    timeEach(state, 1, [&](std::size_t) {
+                        state.counters["cats"] = static_cast<double>(detect(detector, frame).size());
+                    });
+                });
+        }
+    }
+}
+
 } // namespace
 
 void addStages(const Photos& photos) {
@@ -129,6 +149,7 @@ void addStages(const Photos& photos) {
         addLibrary("2-threads", photos, size, 2);
     }
     addSpread(photos);
+    addExtremes(photos);
     addLibrary("1-thread-avx2", photos, kVga, 1, HWY_AVX2 - 1);
     addLibrary("1-thread-sse4", photos, kVga, 1, HWY_SSE4 - 1);
 }

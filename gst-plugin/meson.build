@@ -11,6 +11,11 @@ if plugin_dir == ''
     plugin_dir = get_option('libdir') / 'gstreamer-1.0'
 endif
 
+install_headers('include/fctf/gstmeta.h', subdir: 'fctf')
+fctf_gst_dep = declare_dependency(include_directories: ['include', public_includes], dependencies: gst_deps[0])
+meson.override_dependency('fctf-gst', fctf_gst_dep)
+pkgconfig.generate(name: 'fctf-gst', description: 'Reads the poses that fctfdetect attaches', requires: 'gstreamer-1.0')
+
 plugin = shared_module(
     'gstfctf',
     'base/element.cpp',
@@ -33,11 +38,13 @@ plugin = shared_module(
     'video/orientation.cpp',
     'video/spare_memory.cpp',
     cpp_args: analytics_args,
-    dependencies: [fctf_dep, gst_deps, analytics_dep, dependency('stb', include_type: 'system')],
+    dependencies: [fctf_dep, fctf_gst_dep, gst_deps, analytics_dep, dependency('stb', include_type: 'system')],
     gnu_symbol_visibility: 'inlineshidden',
+    link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+    link_depends: 'exports.map',
     install: true,
     install_dir: plugin_dir,
-    install_rpath: get_option('prefix') / get_option('libdir'),
+    install_rpath: get_option('prefix') == '/usr' ? '' : get_option('prefix') / get_option('libdir'),
 )
 
 # A registry of its own keeps the uninstalled plugin out of the user's.

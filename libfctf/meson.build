@@ -4,6 +4,7 @@ public_headers = files(
     'include/fctf/draw.h',
     'include/fctf/error.h',
     'include/fctf/export.h',
+    'include/fctf/fctf.h',
     'include/fctf/image.h',
     'include/fctf/json.h',
     'include/fctf/model.h',
@@ -31,6 +32,8 @@ internals_dep = declare_dependency(
 detection_lib = static_library(
     'fctf-detection',
     'src/belly/search.cpp',
+    'src/c_api/arguments.cpp',
+    'src/c_api/functions.cpp',
     'src/channels/channels.cpp',
     'src/compute/products.cpp',
     'src/detect/detector.cpp',
@@ -81,14 +84,29 @@ detection_lib = static_library(
     dependencies: [internals_dep, json_dep],
     gnu_symbol_visibility: 'inlineshidden',
     pic: true,
+    # A subproject gets its parent's build type, and unoptimised kernels are of no use even while debugging.
+    override_options: meson.is_subproject() ? ['optimization=3'] : [],
 )
 
-libfctf = library('fctf', link_whole: detection_lib, dependencies: internals_dep, version: meson.project_version(), install: true)
+libfctf = library(
+    'fctf',
+    link_whole: detection_lib,
+    dependencies: internals_dep,
+    link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+    link_depends: 'exports.map',
+    version: meson.project_version(),
+    install: true,
+)
 fctf_dep = declare_dependency(link_with: libfctf, include_directories: public_includes)
 meson.override_dependency('fctf', fctf_dep)
-import('pkgconfig').generate(libfctf, description: 'Finds the heads and bellies of cats in pictures')
+pkgconfig.generate(
+    name: 'fctf',
+    description: 'Finds the heads and bellies of cats in pictures',
+    # Given the library itself, Meson would make its users install the headers of all that it links.
+    libraries: get_option('default_library') == 'shared' ? ['-L${libdir}', '-lfctf'] : libfctf,
+)
 
-if get_option('cli').allowed()
+if wanted['cli'].allowed()
     opencv_dep = dependency('opencv4', include_type: 'system')
     training_deps = [
         internals_dep,
@@ -192,4 +210,29 @@ if get_option('cli').allowed()
         dependencies: [training_dep, json_dep, dependency('CLI11', include_type: 'system')],
         install: true,
     )
+
+    manual_pages = []
+    help2man = find_program('help2man', required: false)
+    foreach command, summary : help2man.found() and meson.can_run_host_binaries() ? {
+        '': 'find the heads and bellies of cats in pictures',
+        'detect': 'find the cats in pictures',
+        'eval': 'measure a model on labelled pictures',
+        'import': 'make a labels.csv from other annotations',
+        'inspect': 'describe a model or a data set',
+        'train': 'learn or adapt a model',
+    } : {}
+        page = '-'.join(('fctf ' + command).split())
+        manual_pages += custom_target(
+            input: 'cli/manual.h2m',
+            output: page + '.1',
+            command: [
+                help2man,
+                ['--no-info', '--include=@INPUT@', '--output=@OUTPUT@', '--name', summary],
+                ['--help-option', command + ' --help', '--version-string', meson.project_version()],
+                fctf_command,
+            ],
+            install: true,
+            install_dir: get_option('mandir') / 'man1',
+        )
+    endforeach
 endif

@@ -13,4 +13,6 @@ foreach function, file : {
     }
 endforeach
 
-install_data('default.toml', 'quick.toml', 'paper-hb.toml', 'paper-h+b.toml', install_dir: get_option('datadir') / 'fctf')
+if wanted['cli'].allowed()
+    install_data('default.toml', 'quick.toml', 'paper-hb.toml', 'paper-h+b.toml', install_dir: get_option('datadir') / 'fctf')
+endif

@@ -6,9 +6,9 @@ cd "$(dirname "$0")/.."
 scripts/install-packages.sh lint
 files() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 
-files '*.cpp' '*.h' | xargs -0 clang-format --dry-run --Werror
+files '*.c' '*.cpp' '*.h' | xargs -0 clang-format --dry-run --Werror
 files '*.sh' .ci/run | xargs -0 shellcheck
 files '*.py' | xargs -0 /usr/bin/flake8 --max-line-length 120
 files '*.py' ':!tests' | xargs -0 /usr/bin/mypy --strict --ignore-missing-imports --cache-dir build/mypy
-files '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 | { grep -v 'warnings\? generated\.$' || true; }
+files '*.c' '*.cpp' | xargs -0 -n 1 -P "$(nproc)" clang-tidy -p build --quiet 2>&1 | { grep -v 'warnings\? generated\.$' || true; }
 echo "lint: clean"

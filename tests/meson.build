@@ -1,7 +1,8 @@
 gtest_deps = [dependency('gtest', main: true, include_type: 'system'), dependency('gmock', include_type: 'system')]
 
-support_deps = [training_dep, json_dep, gst_deps, gst_check_dep, cxx.find_library('linear', has_headers: 'linear.h')]
+support_deps = [training_dep, json_dep, fctf_gst_dep, gst_deps, gst_check_dep, cxx.find_library('linear', has_headers: 'linear.h')]
 support_args = [
+    '-DFCTF_FUZZ_CASES="@0@"'.format(meson.current_source_dir() / 'fuzz/cases'),
     '-DFCTF_SAMPLE="@0@"'.format(meson.project_source_root() / 'examples/chelsea.png'),
     '-DFCTF_MODEL="@0@"'.format(meson.project_source_root() / 'models/cat.fctf'),
     '-DFCTF_TOY_MODEL="@0@"'.format(meson.current_build_dir() / 'toy.fctf'),
@@ -9,6 +10,8 @@ support_args = [
 support_dep = declare_dependency(
     link_with: static_library(
         'test-support',
+        'fuzz/seeds.cpp',
+        'fuzz/targets.cpp',
         'support/harness.cpp',
         'support/pictures.cpp',
         'support/plain.cpp',
@@ -29,8 +32,8 @@ toy_model = custom_target(
 )
 
 suites = {
-    'unit': ['boosting', 'dataset', 'detector', 'features', 'format', 'hierarchy', 'import', 'kernels', 'network', 'output', 'paper', 'pictures', 'stream', 'svm', 'tracker', 'training'],
-    'plugin': ['detect', 'live', 'log', 'metas', 'overlay', 'streams'],
+    'unit': ['boosting', 'c_api', 'dataset', 'detector', 'extremes', 'features', 'format', 'fuzz', 'hierarchy', 'import', 'kernels', 'network', 'output', 'paper', 'pictures', 'stream', 'svm', 'tracker', 'training'],
+    'plugin': ['detect', 'live', 'log', 'metas', 'overlay', 'streams', 'stress'],
 }
 foreach suite, names : suites
     sources = []
@@ -43,6 +46,9 @@ foreach suite, names : suites
     test(suite, tests, env: plugin_env + {'G_DEBUG': 'fatal-warnings'}, depends: [plugin, toy_model], protocol: 'gtest', timeout: 600)
 endforeach
 
+# Only clang can link it.
+executable('fuzzer', 'fuzz/main.cpp', dependencies: support_dep, link_args: '-fsanitize=fuzzer', build_by_default: false)
+
 foreach header : public_headers
     name = import('fs').stem(header)
     source = configure_file(input: 'support/header_alone.cpp.in', output: name + '_alone.cpp', configuration: {'name': name})
@@ -51,20 +57,21 @@ endforeach
 
 # Debian's PyGObject is for Debian's Python.
 python = find_program('/usr/bin/python3', 'python3')
-foreach name : ['accuracy', 'bindings', 'command', 'examples', 'training']
+foreach name : ['accuracy', 'bindings', 'command', 'docs', 'examples', 'installed', 'limits', 'training']
     test(
         name,
         python,
         args: ['-m', 'unittest', '-v', 'test_' + name],
         workdir: meson.current_source_dir() / 'command',
         env: plugin_env + {
+            'FCTF_BUILD': meson.project_build_root(),
             'FCTF_COMMAND': fctf_command.full_path(),
             'FCTF_VARY': vary_command.full_path(),
             'FCTF_PLUGIN': plugin.full_path(),
             'FCTF_TOY_MODEL': toy_model.full_path(),
             'PYTHONDONTWRITEBYTECODE': '1',
         },
-        depends: [fctf_command, vary_command, plugin, toy_model],
+        depends: [fctf_command, manual_pages, vary_command, plugin, toy_model],
         timeout: 600,
     )
 endforeach

@@ -1,14 +1,14 @@
 #include "meta/messages.h"
 
+#include <fctf/gstmeta.h>
+
 #include "meta/structure.h"
 
 namespace fctf::gst {
 namespace {
 
-constexpr const char* kName = "fctf";
-
 GstStructure* structureOf(const FrameReport& report) {
-    GstStructure* structure = gst_structure_new_empty(kName);
+    GstStructure* structure = gst_structure_new_empty(FCTF_GST_MESSAGE_NAME);
     writeReport(report, structure);
     return structure;
 }
@@ -37,8 +37,9 @@ GstEvent* announcementOf(const FrameReport& report) {
 }
 
 std::optional<FrameReport> reportAnnouncedBy(GstEvent* event) {
-    return gst_event_has_name(event, kName) != FALSE ? std::optional(readReport(gst_event_get_structure(event)))
-                                                     : std::nullopt;
+    return gst_event_has_name(event, FCTF_GST_MESSAGE_NAME) != FALSE
+               ? std::optional(readReport(gst_event_get_structure(event)))
+               : std::nullopt;
 }
 
 } // namespace fctf::gst

@@ -5,6 +5,8 @@
 
 #include <gst/video/video.h>
 
+#include <fctf/gstmeta.h>
+
 #include "meta/structure.h"
 
 namespace fctf::gst {
@@ -88,19 +90,19 @@ void registerPoseMeta() {
     // With these tags an element that moves pixels drops the meta, unless it can move the poses too.
     std::array<const gchar*, 4> tags{GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
                                      GST_META_TAG_VIDEO_ORIENTATION_STR, nullptr};
-    gst_meta_register_custom(kPoseMetaName, tags.data(), transform, nullptr, nullptr);
+    gst_meta_register_custom(FCTF_GST_META_NAME, tags.data(), transform, nullptr, nullptr);
 }
 
 void attachPoseMeta(GstBuffer* buffer, const FrameReport& report) {
-    if (GstCustomMeta* earlier = gst_buffer_get_custom_meta(buffer, kPoseMetaName)) {
+    if (GstCustomMeta* earlier = gst_buffer_get_custom_meta(buffer, FCTF_GST_META_NAME)) {
         gst_buffer_remove_meta(buffer, &earlier->meta);
     }
-    writeReport(report, gst_custom_meta_get_structure(gst_buffer_add_custom_meta(buffer, kPoseMetaName)));
+    writeReport(report, gst_custom_meta_get_structure(gst_buffer_add_custom_meta(buffer, FCTF_GST_META_NAME)));
 }
 
 std::optional<FrameReport> poseMetaOf(GstBuffer* buffer) {
-    GstCustomMeta* meta = gst_buffer_get_custom_meta(buffer, kPoseMetaName);
-    return meta != nullptr ? std::optional(readReport(gst_custom_meta_get_structure(meta))) : std::nullopt;
+    const GstStructure* report = fctf_gst_buffer_report(buffer);
+    return report != nullptr ? std::optional(readReport(report)) : std::nullopt;
 }
 
 } // namespace fctf::gst

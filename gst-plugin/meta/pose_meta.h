@@ -8,8 +8,6 @@
 
 namespace fctf::gst {
 
-inline constexpr const char* kPoseMetaName = "FctfPoseMeta";
-
 /// Call it once in a process.
 void registerPoseMeta();
 

@@ -2,6 +2,7 @@
 
 #include <gst/video/video.h>
 
+#include <fctf/gstmeta.h>
 #include <fctf/json.h>
 
 namespace fctf::gst {
@@ -19,15 +20,6 @@ void setList(GstStructure* structure, const char* field, const std::vector<T>& i
     gst_structure_take_value(structure, field, &list);
 }
 
-std::vector<const GstStructure*> listIn(const GstStructure* structure, const char* field) {
-    std::vector<const GstStructure*> items;
-    const GValue* list = gst_structure_get_value(structure, field);
-    for (guint i = 0; list != nullptr && i < gst_value_array_get_size(list); ++i) {
-        items.push_back(gst_value_get_structure(gst_value_array_get_value(list, i)));
-    }
-    return items;
-}
-
 // A field that another program left out reads as 0.
 template <typename T>
 T fieldOf(const GstStructure* structure, const char* field, gboolean (*get)(const GstStructure*, const gchar*, T*)) {
@@ -36,13 +28,8 @@ T fieldOf(const GstStructure* structure, const char* field, gboolean (*get)(cons
     return value;
 }
 
-double numberIn(const GstStructure* structure, const char* field) {
-    return fieldOf(structure, field, gst_structure_get_double);
-}
-
-std::optional<double> numberIfKnown(const GstStructure* structure, const char* field) {
-    return gst_structure_has_field(structure, field) != FALSE ? std::optional(numberIn(structure, field))
-                                                              : std::nullopt;
+std::optional<double> ifKnown(double number) {
+    return std::isnan(number) ? std::nullopt : std::optional(number);
 }
 
 std::string textIn(const GstStructure* structure, const char* field) {
@@ -82,14 +69,6 @@ GstStructure* structureOf(const Cat& cat, double headAspect) {
     return structure;
 }
 
-Cat catIn(const GstStructure* structure) {
-    return {{{numberIn(structure, "head-x"), numberIn(structure, "head-y")}, numberIn(structure, "head-radius")},
-            {numberIn(structure, "belly-x"), numberIn(structure, "belly-y")},
-            numberIn(structure, "score"),
-            fieldOf(structure, "id", gst_structure_get_int),
-            numberIfKnown(structure, "tilt")};
-}
-
 GstStructure* structureOfEvent(const Event& event) {
     const bool leaves = event.type == Event::Type::Leave;
     GstStructure* structure = gst_structure_new("event", "type", G_TYPE_STRING, leaves ? "leave" : "enter", "id",
@@ -97,12 +76,6 @@ GstStructure* structureOfEvent(const Event& event) {
     setIfKnown(structure, "duration", leaves ? std::optional(event.duration) : std::nullopt);
     setIfKnown(structure, "best-pts", event.bestPts);
     return structure;
-}
-
-Event eventIn(const GstStructure* structure) {
-    return {textIn(structure, "type") == "leave" ? Event::Type::Leave : Event::Type::Enter,
-            fieldOf(structure, "id", gst_structure_get_int), numberIn(structure, "duration"),
-            numberIfKnown(structure, "best-pts")};
 }
 
 } // namespace
@@ -124,19 +97,25 @@ void writeReport(const FrameReport& report, GstStructure* structure) {
 FrameReport readReport(const GstStructure* structure) {
     FrameReport report;
     report.frame = fieldOf(structure, "frame", gst_structure_get_uint64);
-    report.pts = numberIfKnown(structure, "pts");
+    report.pts = ifKnown(fctf_gst_number(structure, "pts", NAN));
     report.fresh = fieldOf(structure, "fresh", gst_structure_get_boolean) != FALSE;
     report.width = fieldOf(structure, "width", gst_structure_get_int);
     report.height = fieldOf(structure, "height", gst_structure_get_int);
     int orientation = 0;
     gst_structure_get_enum(structure, "orientation", GST_TYPE_VIDEO_ORIENTATION_METHOD, &orientation);
     report.orientation = static_cast<Orientation>(orientation);
-    for (const GstStructure* cat : listIn(structure, "cats")) {
-        report.cats.push_back(catIn(cat));
-        report.headAspect = numberIn(cat, "head-radius-x") / report.cats.back().head.radius;
+    for (fctf_cat cat{}; fctf_gst_cat(structure, report.cats.size(), &cat);) {
+        const GstStructure* fields = fctf_gst_item(structure, "cats", report.cats.size());
+        report.headAspect = fctf_gst_number(fields, "head-radius-x", cat.head_radius) / cat.head_radius;
+        report.cats.push_back({{{cat.head_x, cat.head_y}, cat.head_radius},
+                               {cat.belly_x, cat.belly_y},
+                               cat.score,
+                               cat.id,
+                               ifKnown(cat.tilt)});
     }
-    for (const GstStructure* event : listIn(structure, "events")) {
-        report.events.push_back(eventIn(event));
+    for (fctf_event event{}; fctf_gst_event(structure, report.events.size(), &event);) {
+        report.events.push_back({event.type == FCTF_EVENT_LEAVE ? Event::Type::Leave : Event::Type::Enter, event.id,
+                                 event.duration, ifKnown(event.best_pts)});
     }
     report.source = textIn(structure, "source");
     report.time = textIn(structure, "time");

@@ -49,6 +49,11 @@ GstVideoInfo videoInfoOf(const GstCaps* caps) {
     if (gst_video_info_from_caps(&info, caps) == FALSE) {
         throw Failure(GST_RESOURCE_ERROR_SETTINGS, "the caps do not describe raw video");
     }
+    if (std::int64_t{info.width} * info.height > kMaxImagePixels) {
+        throw Failure(GST_RESOURCE_ERROR_SETTINGS, "the video is " + std::to_string(info.width) + "x" +
+                                                       std::to_string(info.height) + " pixels; the limit is " +
+                                                       std::to_string(kMaxImagePixels / 1'000'000) + " million");
+    }
     return info;
 }
 

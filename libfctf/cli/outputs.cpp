@@ -8,15 +8,23 @@
 #include "pictures/pictures.h"
 
 namespace fctf::cli {
+namespace {
 
 namespace fs = std::filesystem;
 
+// The same for every spelling of a file, even of one that does not exist yet.
+fs::path placeOf(const fs::path& file) {
+    std::error_code unreadable;
+    const fs::path place = fs::weakly_canonical(fs::current_path() / file, unreadable);
+    return unreadable ? file : place;
+}
+
+} // namespace
+
 void checkOutput(const fs::path& output, const std::vector<fs::path>& others,
                  std::span<const LabelledPicture> pictures) {
-    const auto isOutput = [&](const fs::path& other) {
-        std::error_code missing;
-        return fs::equivalent(other, output, missing) || other.lexically_normal() == output.lexically_normal();
-    };
+    const fs::path place = placeOf(output);
+    const auto isOutput = [&](const fs::path& other) { return placeOf(other) == place; };
     if (std::ranges::any_of(others, isOutput) || std::ranges::any_of(pictures, isOutput, &LabelledPicture::file)) {
         throw Error(output.string() + ": this would overwrite a file that the command uses; choose another name");
     }
@@ -26,7 +34,7 @@ void checkOutput(const fs::path& output, const std::vector<fs::path>& others,
 void placeDrawings(std::vector<Job>& jobs, const fs::path& folder) {
     std::set<fs::path> pictures;
     for (const Job& job : jobs) {
-        pictures.insert(fs::weakly_canonical(job.picture));
+        pictures.insert(placeOf(job.picture));
     }
     std::set<fs::path> taken;
     for (Job& job : jobs) {
@@ -35,11 +43,11 @@ void placeDrawings(std::vector<Job>& jobs, const fs::path& folder) {
             wanted += ".png";
         }
         job.drawing = wanted;
-        for (int copy = 2; !taken.insert(job.drawing).second; ++copy) {
+        for (int copy = 2; !taken.insert(placeOf(job.drawing)).second; ++copy) {
             job.drawing.replace_filename(wanted.stem().string() + "-" + std::to_string(copy) +
                                          wanted.extension().string());
         }
-        if (pictures.contains(fs::weakly_canonical(job.drawing))) {
+        if (pictures.contains(placeOf(job.drawing))) {
             throw Error(job.drawing.string() + ": --draw would overwrite this picture; choose another folder");
         }
     }

@@ -46,6 +46,20 @@ class Detect(InFolder):
         self.assertIn("would overwrite", fctf("detect", first.parent, "--draw", first.parent, status=1).stderr)
         self.assertEqual(first.read_bytes(), PHOTO)
 
+    def test_drawings_stay_apart_when_links_join_their_folders(self):
+        for folder in "ab":
+            self.write(f"in/{folder}/cat.png", PHOTO)
+        (self.folder / "out/a").mkdir(parents=True)
+        (self.folder / "out/b").symlink_to("a")
+        fctf("detect", "in", "--draw", "out", cwd=self.folder)
+        self.assertEqual(sorted(os.listdir(self.folder / "out/a")), ["cat-2.png", "cat.png"])
+
+    def test_any_name_gives_valid_json(self):
+        picture = self.write(os.fsdecode(b"\"<b>\\'\n\xff.png"), PHOTO)
+        [line] = json_lines(fctf("detect", picture.name, "--draw", "out", cwd=self.folder).stdout)
+        self.assertEqual(line["image"], "\"<b>\\'\n\N{REPLACEMENT CHARACTER}.png")
+        self.assertEqual(os.listdir(self.folder / "out"), [picture.name])
+
     def test_earlier_drawings_are_not_searched_again(self):
         self.write("cat.png", PHOTO)
         for _ in range(2):

@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from support import ROOT, InFolder, json_lines, run
+from support import ROOT, InFolder, events_in, json_lines, make_video, run
 
 EXAMPLES = ROOT / "examples"
 TOY_MODEL = Path(os.environ["FCTF_TOY_MODEL"])
@@ -17,23 +17,9 @@ CAT, NO_CAT = TOY_MODEL.with_name("toy-cat.png"), TOY_MODEL.with_name("toy-empty
 os.environ["FCTF_OPTIONS"] = f"model={TOY_MODEL}"
 
 
-def make_video(path, *parts, sound=False):
-    """Each part is a picture and the seconds that it lasts."""
-    inputs = [word for picture, seconds in parts for word in ("-loop", 1, "-r", 10, "-t", seconds, "-i", picture)]
-    tone = ("-f", "lavfi", "-t", sum(seconds for _, seconds in parts), "-i", "sine") if sound else ()
-    path.parent.mkdir(exist_ok=True)
-    run("ffmpeg", "-v", "error", *inputs, *tone, "-filter_complex", f"concat=n={len(parts)}", "-pix_fmt", "yuv420p",
-        "-preset", "ultrafast", path)
-    return path
-
-
 def streams_of(video):
     streams = json.loads(run("ffprobe", "-v", "error", "-show_streams", "-of", "json", video).stdout)["streams"]
     return {stream["codec_type"]: float(stream["duration"]) for stream in streams}
-
-
-def events_in(lines):
-    return [event["type"] for line in lines for event in line["events"]]
 
 
 def free_port():

@@ -173,4 +173,5 @@ class Eval(WithLabels):
         self.assertEqual(curve.read_text().splitlines()[-1].split(",")[1], "0.75000")
         self.assertIn("would overwrite", fctf("eval", self.labels, "--report", self.labels, status=1).stderr)
         self.assertIn("would overwrite",
-                      fctf("eval", self.labels, "--report", curve, "--curve", curve, status=1).stderr)
+                      fctf("eval", self.labels, "--report", "new", "--curve", self.folder / "new", cwd=self.folder,
+                           status=1).stderr)

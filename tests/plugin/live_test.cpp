@@ -1,5 +1,3 @@
-#include <malloc.h>
-
 #include <fctf/stream.h>
 
 #include "support/checks.h"
@@ -14,11 +12,6 @@ using testing::ElementsAre;
 // Seeking heads this small enlarges the frame threefold, which makes an analysis take many frames' time.
 constexpr const char* kSlow = "toydetect min-radius=4 motion-gate=false threads=1";
 constexpr Circle kHead{{300, 200}, 40};
-
-std::size_t bytesInUse() {
-    const auto heap = mallinfo2();
-    return heap.uordblks + heap.hblkhd;
-}
 
 TEST(Live, ASlowAnalysisIsSkippedAndNoFrameIs) {
     Harness harness(kSlow);

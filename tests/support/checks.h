@@ -2,6 +2,8 @@
 
 #include <ostream>
 
+#include <malloc.h>
+
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
 
@@ -32,6 +34,12 @@ template <typename Check> void onEveryTarget(const Check& check) {
     }
     hwy::SetSupportedTargetsForTest(0);
     hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+}
+
+/// On the heap. The sanitizers keep their own, and look for leaks themselves.
+inline std::size_t bytesInUse() {
+    const auto heap = mallinfo2();
+    return heap.uordblks + heap.hblkhd;
 }
 
 /// Matches a call that throws an Error whose message holds all the parts.

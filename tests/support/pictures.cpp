@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 namespace fctf::test {
@@ -32,6 +33,44 @@ cv::Mat withNoise(const cv::Mat& bgr, double deviation, std::uint64_t seed) {
     cv::Mat noisy;
     cv::add(bgr, grain, noisy, cv::noArray(), CV_8U);
     return noisy;
+}
+
+std::string encoded(const std::string& extension, const cv::Mat& picture, const std::vector<int>& options) {
+    std::vector<std::uint8_t> bytes;
+    cv::imencode(extension, picture, bytes, options);
+    return {bytes.begin(), bytes.end()};
+}
+
+cv::Mat colourful(cv::Size size) {
+    cv::Mat picture;
+    cv::merge(std::vector{clutter(size.width, size.height, 1).grey, clutter(size.width, size.height, 2).grey,
+                          clutter(size.width, size.height, 3).grey},
+              picture);
+    return picture;
+}
+
+std::vector<std::pair<std::string, std::string>> everyKindOfPicture(cv::Size size) {
+    const cv::Mat bgr = colourful(size);
+    const cv::Mat grey = clutter(size.width, size.height, 4).grey;
+    cv::Mat deep;
+    bgr.convertTo(deep, CV_16U, 256, 100);
+    return {{"JPEG", encoded(".jpg", bgr)},
+            {"grey JPEG", encoded(".jpg", grey)},
+            {"progressive JPEG", encoded(".jpg", bgr, {cv::IMWRITE_JPEG_PROGRESSIVE, 1})},
+            {"PNG", encoded(".png", bgr)},
+            {"grey PNG", encoded(".png", grey)},
+            {"deep PNG", encoded(".png", deep)},
+            {"two-level PNG", encoded(".png", grey > 128, {cv::IMWRITE_PNG_BILEVEL, 1})},
+            {"WebP", encoded(".webp", bgr, {cv::IMWRITE_WEBP_QUALITY, 80})},
+            {"lossless WebP", encoded(".webp", bgr)},
+            {"TIFF", encoded(".tif", bgr)},
+            {"grey TIFF", encoded(".tif", grey)},
+            {"deep TIFF", encoded(".tif", deep)},
+            {"BMP", encoded(".bmp", bgr)},
+            {"BMP with a palette", encoded(".bmp", grey)},
+            {"PGM", encoded(".pgm", grey).insert(3, "# A comment\n")},
+            {"PPM", encoded(".ppm", bgr)},
+            {"deep PPM", encoded(".ppm", deep)}};
 }
 
 TempFolder::TempFolder() {

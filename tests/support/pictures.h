@@ -16,6 +16,14 @@ Scene clutter(int width, int height, std::uint64_t seed);
 /// With Gaussian noise of that many grey levels, the same in each colour.
 cv::Mat withNoise(const cv::Mat& bgr, double deviation, std::uint64_t seed);
 
+cv::Mat colourful(cv::Size size);
+
+/// A file as OpenCV writes it.
+std::string encoded(const std::string& extension, const cv::Mat& picture, const std::vector<int>& options = {});
+
+/// The name and the file of each format and variant.
+std::vector<std::pair<std::string, std::string>> everyKindOfPicture(cv::Size size);
+
 /// A new empty folder, removed with all that it holds.
 class TempFolder {
 public:

@@ -13,45 +13,11 @@ namespace {
 
 using namespace std::string_literals;
 
-std::string encoded(const std::string& extension, const cv::Mat& picture, const std::vector<int>& options = {}) {
-    std::vector<std::uint8_t> bytes;
-    cv::imencode(extension, picture, bytes, options);
-    return {bytes.begin(), bytes.end()};
-}
+const cv::Size kSize(61, 45);
 
 cv::Mat byOpenCv(const std::string& file, Colours colours) {
     return cv::imdecode(std::vector<std::uint8_t>(file.begin(), file.end()),
                         colours == Colours::Grey ? cv::IMREAD_GRAYSCALE : cv::IMREAD_COLOR);
-}
-
-cv::Mat colourful() {
-    cv::Mat picture;
-    cv::merge(std::vector{clutter(61, 45, 1).grey, clutter(61, 45, 2).grey, clutter(61, 45, 3).grey}, picture);
-    return picture;
-}
-
-std::vector<std::pair<std::string, std::string>> everyKind() {
-    const cv::Mat bgr = colourful();
-    const cv::Mat grey = clutter(61, 45, 4).grey;
-    cv::Mat deep;
-    bgr.convertTo(deep, CV_16U, 256, 100);
-    return {{"JPEG", encoded(".jpg", bgr)},
-            {"grey JPEG", encoded(".jpg", grey)},
-            {"progressive JPEG", encoded(".jpg", bgr, {cv::IMWRITE_JPEG_PROGRESSIVE, 1})},
-            {"PNG", encoded(".png", bgr)},
-            {"grey PNG", encoded(".png", grey)},
-            {"deep PNG", encoded(".png", deep)},
-            {"two-level PNG", encoded(".png", grey > 128, {cv::IMWRITE_PNG_BILEVEL, 1})},
-            {"WebP", encoded(".webp", bgr, {cv::IMWRITE_WEBP_QUALITY, 80})},
-            {"lossless WebP", encoded(".webp", bgr)},
-            {"TIFF", encoded(".tif", bgr)},
-            {"grey TIFF", encoded(".tif", grey)},
-            {"deep TIFF", encoded(".tif", deep)},
-            {"BMP", encoded(".bmp", bgr)},
-            {"BMP with a palette", encoded(".bmp", grey)},
-            {"PGM", encoded(".pgm", grey).insert(3, "# A comment\n")},
-            {"PPM", encoded(".ppm", bgr)},
-            {"deep PPM", encoded(".ppm", deep)}};
 }
 
 std::string exifWith(int orientation) {
@@ -68,7 +34,7 @@ std::string pngChunk(const std::string& name, const std::string& data) {
 }
 
 TEST(Pictures, EveryKindReadsAsInOpenCv) {
-    for (const auto& [kind, file] : everyKind()) {
+    for (const auto& [kind, file] : everyKindOfPicture(kSize)) {
         for (const Colours colours : {Colours::Grey, Colours::Bgr}) {
             EXPECT_LE(cv::norm(decodePicture(file, colours), byOpenCv(file, colours), cv::NORM_INF), 2) << kind;
         }
@@ -77,13 +43,13 @@ TEST(Pictures, EveryKindReadsAsInOpenCv) {
 
 TEST(Pictures, ThatAreCutShortAreRefusedByName) {
     const TempFolder folder;
-    for (const auto& [kind, file] : everyKind()) {
+    for (const auto& [kind, file] : everyKindOfPicture(kSize)) {
         for (const std::size_t size : {file.size() / 2, file.size() - 30, std::size_t{12}}) {
             writeFile(folder / "a.jpg", file.substr(0, size));
             EXPECT_THAT([&] { readPicture(folder / "a.jpg", Colours::Grey); }, failsWith("a.jpg: the picture is "))
                 << kind << " of " << size << " bytes";
         }
-        EXPECT_EQ(decodePicture(file + "a motion photo's video", Colours::Grey).size(), cv::Size(61, 45)) << kind;
+        EXPECT_EQ(decodePicture(file + "a motion photo's video", Colours::Grey).size(), kSize) << kind;
     }
 }
 
@@ -94,7 +60,7 @@ TEST(Pictures, APgmHasItsOwnWhite) {
 
 TEST(Pictures, AreTurnedAsTheirExifSays) {
     for (int orientation = 1; orientation <= 8; ++orientation) {
-        const std::string file = encoded(".jpg", colourful())
+        const std::string file = encoded(".jpg", colourful(kSize))
                                      .insert(2, "\xFF\xE1\0\x22"
                                                 "Exif\0\0"s +
                                                     exifWith(orientation));
@@ -125,7 +91,7 @@ TEST(Pictures, PngAndWebPAreTurnedAndTransparentAsDisplayed) {
 
 TEST(Pictures, AreWrittenAsTheirNamesSay) {
     const TempFolder folder;
-    const cv::Mat part = colourful()({3, 3, 50, 40});
+    const cv::Mat part = colourful(kSize)({3, 3, 50, 40});
     writePicture(folder / "a.PNG", part);
     EXPECT_EQ(cv::norm(cv::imread(folder / "a.PNG"), part), 0);
     writePicture(folder / "a.jpeg", part);

@@ -12,6 +12,9 @@
 namespace fctf {
 namespace {
 
+// Parts are matched with heads pair by pair.
+constexpr std::size_t kMaxCats = 1000;
+
 using Shapes = std::vector<const Shape*>;
 
 Label labelOf(const Shape& head) {
@@ -71,7 +74,11 @@ std::optional<std::vector<Label>> assemble(std::span<const Shape> shapes, const 
         if (part != Part::Other && !shape.fault.empty()) {
             throw Error(shape.fault);
         }
-        parts[part == Part::Ignore ? Part::Head : part].push_back(&shape);
+        Shapes& alike = parts[part == Part::Ignore ? Part::Head : part];
+        alike.push_back(&shape);
+        if (part != Part::Other && alike.size() > kMaxCats) {
+            throw Error("a picture has over the limit of " + std::to_string(kMaxCats) + " cats");
+        }
     }
     const Shapes& heads = parts[Part::Head];
     std::vector<Label> cats(heads.size());

@@ -10,6 +10,8 @@
 namespace fctf {
 namespace {
 
+constexpr int kRowsAhead = 12;
+
 struct Interval {
     double low = 0;
     double high = 0;
@@ -81,12 +83,13 @@ struct Segment {
 };
 
 // The first sample whose centre is at or after `position`.
-int sampleAt(double position, double pixelsPerSample, int samples) {
-    const double sample = position / pixelsPerSample - 0.5;
-    return sample > 0 ? static_cast<int>(std::ceil(std::min<double>(sample, samples))) : 0;
+int sampleAt(double position, double samplesPerPixel, int samples) {
+    const double sample = position * samplesPerPixel - 0.5;
+    // Counted back from the end, the conversion rounds up; std::ceil is a library call on older processors.
+    return sample > 0 ? samples - static_cast<int>(std::max(samples - sample, 0.0)) : 0;
 }
 
-void blend(const BasicComponent<std::uint8_t>& component, std::uint8_t* sample, double ink, double share) {
+inline void blend(const BasicComponent<std::uint8_t>& component, std::uint8_t* sample, double ink, double share) {
     const auto mixed = [&](unsigned old) { return static_cast<unsigned>(std::lrint(old + share * (ink - old))); };
     if (component.depth == 8) {
         *sample = static_cast<std::uint8_t>(mixed(*sample));
@@ -128,25 +131,32 @@ Painter::Painter(const Canvas& canvas, const Colour& colour, const Style& style)
     }
 }
 
-template <typename Shape> void Painter::paint(const Shape& shape) const {
-    for (const auto& [component, ink] : layers_) {
+// The shape and the layer are copies, so that the compiler knows that writing bytes cannot change them.
+template <typename Shape> void Painter::paint(const Shape shape) const {
+    for (const Layer& layer : layers_) {
+        const auto [component, ink] = layer;
         const int across = 1 << component.subsamplingX;
         const int down = 1 << component.subsamplingY;
         const int width = (width_ + across - 1) / across;
         const int height = (height_ + down - 1) / down;
-        const double softness = std::max(across, down);
-        const Interval rows = shape.rows(softness / 2);
-        for (int y = sampleAt(rows.low, down, height), last = sampleAt(rows.high, down, height); y < last; ++y) {
+        const Point density{1.0 / across, 1.0 / down};
+        const double sharpness = std::min(density.x, density.y);
+        const double margin = 0.5 / sharpness;
+        const Interval rows = shape.rows(margin);
+        for (int y = sampleAt(rows.low, density.y, height), last = sampleAt(rows.high, density.y, height); y < last;
+             ++y) {
             std::uint8_t* row = component.data + y * component.rowStride;
+            // An outline meets a new cache line in every row.
+            const std::uint8_t* later = row + std::min(kRowsAhead, last - 1 - y) * component.rowStride;
             const double centreY = (y + 0.5) * down;
-            for (const auto& [left, right] : shape.columns(centreY, softness / 2)) {
-                for (std::ptrdiff_t x = sampleAt(left, across, width), end = sampleAt(right, across, width); x < end;
-                     ++x) {
+            for (const auto& [left, right] : shape.columns(centreY, margin)) {
+                std::ptrdiff_t x = sampleAt(left, density.x, width);
+                __builtin_prefetch(later + std::min<std::ptrdiff_t>(x, width - 1) * component.sampleStride);
+                for (const int end = sampleAt(right, density.x, width); x < end; ++x) {
                     const double cover =
-                        0.5 - shape.distanceTo({(static_cast<double>(x) + 0.5) * across, centreY}) / softness;
-                    if (cover > 0) {
-                        blend(component, row + x * component.sampleStride, ink, std::min(cover, 1.0) * opacity_);
-                    }
+                        0.5 - shape.distanceTo({(static_cast<double>(x) + 0.5) * across, centreY}) * sharpness;
+                    blend(component, row + x * component.sampleStride, ink,
+                          cover > 0 ? std::min(cover, 1.0) * opacity_ : 0);
                 }
             }
         }

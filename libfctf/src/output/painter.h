@@ -16,7 +16,7 @@ public:
     void line(const Point& from, const Point& to, double lineWidth) const;
 
 private:
-    template <typename Shape> void paint(const Shape& shape) const;
+    template <typename Shape> void paint(Shape shape) const;
 
     /// A component, and its sample value for the colour.
     struct Layer {

@@ -24,6 +24,9 @@ int stretched(int size, double factor) {
 Layout::Layout(const VideoFrame& frame)
     : width_(frame.image.width), height_(frame.image.height), orientation_(frame.orientation) {
     checkLayout(frame.image, componentsOfGrey(frame.image));
+    if (orientation_ < Orientation::Upright || orientation_ > Orientation::Transverse) {
+        throw Error("the frame's orientation is none of the eight");
+    }
     if (!(frame.pixelAspect >= 1 / kMaxStretch && frame.pixelAspect <= kMaxStretch)) {
         throw Error("the frame's pixel aspect ratio must be from 1/8 to 8");
     }

@@ -70,7 +70,7 @@ void readSvm(Settings& settings, SvmRecipe& recipe) {
 
 LayerShape layerOf(const toml::node& node) {
     const auto part = [&](std::size_t index, auto type) {
-        const auto value = toml::node_view(node)[index].template value<decltype(type)>();
+        const auto value = numberWithin(toml::node_view(node)[index], type, std::numeric_limits<decltype(type)>::max());
         if (!value || node.as_array()->size() != 3) {
             reject(node.source(), "a layer must be [kernel, stride, outputs], such as [3, 2, 32]");
         }
@@ -123,8 +123,17 @@ void readAdaptation(Settings& settings, AdaptationRecipe& recipe) {
     settings.number("share", recipe.share, 0.0, 1.0);
 }
 
+// toml++ limits the nesting of values but not that of dotted keys, which it frees by recursion.
+void checkNesting(std::string_view text) {
+    constexpr int kMaxFullStops = 5000;
+    if (std::ranges::count(text, '.') > kMaxFullStops) {
+        throw Error("it has over the limit of " + std::to_string(kMaxFullStops) + " full stops");
+    }
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): bases are built in, and lead to the default
 void apply(std::string_view text, Recipe& recipe) {
+    checkNesting(text);
     try {
         const toml::table table = toml::parse(text);
         Settings settings(table);

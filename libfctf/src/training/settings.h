@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <sstream>
 
@@ -14,6 +15,13 @@ namespace fctf {
     throw Error("line " + std::to_string(where.begin.line) + ": " + problem);
 }
 
+/// None unless it is a number in that range, and whole if T is. toml++ would overflow in making 1e300 whole.
+template <typename T> std::optional<T> numberWithin(toml::node_view<const toml::node> node, T low, T high) {
+    const double value = node.is_number() ? node.value_or(std::nan("")) : std::nan("");
+    const bool fits = value >= low && value <= high && (!std::is_integral_v<T> || value == std::floor(value));
+    return fits ? std::optional(static_cast<T>(value)) : std::nullopt;
+}
+
 /// Copies the settings that a table has over those already there.
 class Settings {
 public:
@@ -21,8 +29,8 @@ public:
 
     template <typename Stored, typename T> void number(const std::string& key, Stored& value, T low, T high) {
         if (const toml::node* node = find(key)) {
-            const std::optional<T> given = node->is_number() ? node->value<T>() : std::nullopt;
-            if (!given || !(*given >= low && *given <= high)) {
+            const std::optional<T> given = numberWithin(toml::node_view(node), low, high);
+            if (!given) {
                 std::ostringstream problem;
                 problem << key << " must be a " << (std::is_integral_v<T> ? "whole " : "") << "number from " << low
                         << " to " << high;

@@ -1,0 +1,105 @@
+"""An installed copy, and the library as a subproject, as another project meets them."""
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+
+from support import BUILD, ROOT, SAMPLE, InFolder, events_in, install, json_lines, make_video, run
+
+EXAMPLES = ROOT / "examples/embedding"
+
+
+def exports_of(library):
+    return [line.split(maxsplit=2)[2] for line in run("nm", "-DC", "--defined-only", library).stdout.splitlines()]
+
+
+class Embedding(InFolder):
+    def check_raw_frames(self, program, **options):
+        run("ffmpeg", "-v", "error", "-loop", 1, "-i", SAMPLE, "-frames", 5, "-pix_fmt", "gray", "-f", "rawvideo",
+            self.folder / "frames")
+        with open(self.folder / "frames") as frames:
+            lines = json_lines(run(program, 451, 300, stdin=frames, **options).stdout)
+        self.assertEqual([len(line["cats"]) for line in lines], [1] * 5 + [0])
+        self.assertEqual(events_in(lines), ["enter", "leave"])
+
+
+class Installed(Embedding):
+    @classmethod
+    def setUpClass(cls):
+        cls.root = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.env = install(cls.root)
+        cls.programs = cls.root / "examples"
+        cls.video = make_video(cls.root / "it's \"mine\" !.mkv", (SAMPLE, 1), size="452x300")
+        run("meson", "setup", "--wrap-mode=nofallback", "--werror", cls.programs, EXAMPLES, env=cls.env)
+        run("meson", "compile", "-C", cls.programs, env=cls.env)
+
+    def find(self, name):
+        [path] = (path for path in self.root.rglob(name) if self.programs not in path.parents)
+        return path
+
+    def test_c_alone(self):
+        self.check_raw_frames(self.programs / "raw-frames", env=self.env)
+
+    def test_cpp_with_opencv(self):
+        lines = json_lines(run(self.programs / "opencv-video", self.video, env=self.env).stdout)
+        self.assertEqual([len(line["cats"]) for line in lines], [1] * 10 + [0])
+        self.assertAlmostEqual(lines[9]["pts"], 0.9)
+        self.assertNotIn("libgst", run("readelf", "-d", self.programs / "opencv-video").stdout)
+
+    def test_c_with_appsink(self):
+        lines = run(self.programs / "appsink", self.video, env=self.env).stdout.splitlines()
+        self.assertEqual(len(lines), 10)
+        self.assertRegex(lines[9], r"^0.90 s: cat 1 has its head at 2\d\d,1?\d\d ")
+        for bad in (self.folder / "gone.mp4", self.write("words.mp4", "words")):
+            self.assertIn(f"{bad}: ", run(self.programs / "appsink", bad, env=self.env, status=1).stderr)
+
+    def test_python(self):
+        visits = json_lines(run(ROOT / "examples/visits.py", self.root, self.folder, env=self.env).stdout)
+        self.assertEqual([(visit["start"], visit["end"]) for visit in visits], [(0, 0.9)])
+
+    def test_many_videos_at_once(self):
+        odd = shutil.copy(self.video, self.folder / os.fsdecode(b"-$(false) \xff\n.mkv"))
+        done = run(ROOT / "examples/many-videos.sh", self.video, self.write("words.mp4", "words"), odd.name,
+                   cwd=self.folder, env=self.env, status=1)
+        self.assertEqual([(line["source"], *events_in([line])) for line in json_lines(done.stdout)],
+                         [(name, event) for name in (str(self.video), "-$(false) \N{REPLACEMENT CHARACTER}\n.mkv")
+                          for event in ("enter", "leave")])
+        self.assertIn("words.mp4: could not", done.stderr)
+
+    def test_the_plugin_and_the_command_are_the_installed_ones(self):
+        self.assertIn(str(self.find("libgstfctf.so")), run("gst-inspect-1.0", "fctfdetect", env=self.env).stdout)
+        self.assertNotIn(str(BUILD), run("ldd", self.find("libgstfctf.so"), env=self.env).stdout)
+        self.assertEqual(len(json_lines(run("fctf", "detect", SAMPLE, env=self.env).stdout)[0]["cats"]), 1)
+
+    def test_the_library_has_a_version_and_exports_only_what_its_headers_declare(self):
+        library = self.find("libfctf.so")
+        self.assertIn("[libfctf.so.0]", run("readelf", "-d", library).stdout)
+        headers = "".join(header.read_text() for header in self.find("fctf.h").parent.iterdir())
+        declared = set(re.findall(r"(?<!define )FCTF_API (?:[^(\n{]*[ *])?(\w+)(?:\(| \{| :)", headers))
+        exported = {re.match(r"(?:.*? for )?(?:fctf::)?(\w+)", name)[1] for name in exports_of(library)}
+        self.assertEqual(exported, declared | {"FCTF_0"})
+        self.assertEqual([name for name in exports_of(library) if "::State::" in name], [])
+        self.assertEqual(sorted(exports_of(self.find("libgstfctf.so"))),
+                         ["gst_plugin_fctf_get_desc", "gst_plugin_fctf_register"])
+
+    def test_all_versions_agree(self):
+        version = run("pkg-config", "--modversion", "fctf", env=self.env).stdout.strip()
+        self.assertEqual(run("fctf", "--version", env=self.env).stdout, f"fctf {version}\n")
+        self.assertTrue((ROOT / "debian/changelog").read_text().startswith(f"fctf ({version})"))
+
+    def test_each_command_has_a_manual_page_with_its_options(self):
+        for command in ("", "detect", "eval", "import", "inspect", "train"):
+            page = self.find(f"fctf-{command}".strip("-") + ".1").read_text().replace("\\-", "-")
+            for option in re.findall(r"--[a-z-]+", run("fctf", *command.split(), "--help", env=self.env).stdout):
+                self.assertIn(option, page)
+
+
+class Subproject(Embedding):
+    def test_builds_only_the_library(self):
+        project = shutil.copytree(EXAMPLES, self.folder / "project")
+        shutil.copytree(ROOT, project / "subprojects/fctf", ignore=shutil.ignore_patterns(".git", "build*", "out"))
+        run("meson", "setup", "--force-fallback-for=fctf", "build", cwd=project)
+        run("meson", "compile", "-C", "build", "raw-frames", cwd=project)
+        self.assertFalse((project / "build/subprojects/fctf/gst-plugin").exists())
+        self.check_raw_frames(project / "build/raw-frames")

@@ -1,0 +1,91 @@
+#include "files/archive.h"
+#include "fuzz/targets.h"
+#include "model/format.h"
+#include "support/pictures.h"
+#include "training/recipe.h"
+
+namespace fctf::test {
+namespace {
+
+NetworkLevel tinyNetwork() {
+    NetworkLevel level{.layers = {}, .knowsTilt = 1, .bound = -100};
+    const std::vector<LayerShape> shapes{{2, 2, kColumnBlock}, {2, 1, kColumnBlock}};
+    for (const Convolution& layer : convolutionsOf(shapes)) {
+        level.layers.push_back({layer.shape, std::vector<std::int8_t>(std::size_t{kColumnBlock} * layer.depth(), 3),
+                                std::vector(kColumnBlock, 0.01F), std::vector(kColumnBlock, 0.1F)});
+    }
+    return level;
+}
+
+// Small, so that a change often meets a field that matters, and letting every head through to the last level.
+ModelData smallModel() {
+    ModelData model = decodeModel(embeddedCatModel(), "the built-in model");
+    model.head.cascade.resize(1);
+    model.head.cascade[0].bound = kLowestBound;
+    model.screen = model.network = {};
+    model.belly.cascade.resize(1);
+    model.belly.envelope.resize(6);
+    return model;
+}
+
+} // namespace
+
+std::vector<std::string> modelSeeds() {
+    std::vector models(5, smallModel());
+    models[1].screen = models[1].network = tinyNetwork();
+    models[2].svm.slots.resize(1);
+    models[3].decoys.resize(1);
+    models[4].head = {{.maps = MapKind::Binary}, {}, models[4].belly.cascade};
+    models[4].head.windows[0].bound = kLowestBound;
+    models[4].belly.maps = MapKind::Binary;
+    std::vector<std::string> seeds{encodeModel(models[0])};
+    for (const ModelData& model : models) {
+        Writer body;
+        body(model);
+        seeds.push_back(body.bytes);
+    }
+    return seeds;
+}
+
+std::vector<std::string> recipeSeeds() {
+    return {loadRecipe("default").source, "base = \"paper-hb\"\nhead.ferns = 0x10\nsvm = {loss = 'rank', cost = 1e3}\n",
+            "[network]\nlayers = [[4, 2, 16], [3, 1, 32]] # small\n[belly]\nkinds = [\"\"\"belly-offset\"\"\"]\n"};
+}
+
+std::vector<std::string> labelsSeeds() {
+    return {"image,head_x,head_y,head_radius,belly_x,belly_y,tilt,ignore,sequence\na.jpg,98.5,94,36,125,130,-12,,\n"
+            "a.jpg,210,60,20,,,,1,\n\"b, \"\"c\"\".jpg\",,,,,,,,hall\n",
+            "\xEF\xBB\xBFsep=;\r\nImage;Head X;Head Y;Head Radius;Ignore\r\ncats\\a.jpg;1,5;2e1;+3;TRUE\r\n"};
+}
+
+std::vector<std::string> importSeeds() {
+    return {
+        R"(<annotation><filename>a.jpg</filename><source><database>OXFORD</database></source>
+<size><width>90</width><height>80</height></size><object><name>cat</name><difficult>0</difficult>
+<bndbox><xmin>1</xmin><ymin>2</ymin><xmax>60</xmax><ymax>70</ymax></bndbox><part><name>head</name>
+<bndbox><xmin>5</xmin><ymin>5</ymin><xmax>30</xmax><ymax>30</ymax></bndbox></part></object></annotation>)",
+        "9 175 160 239 162 199 199 149 121 137 78 166 93 281 101 312 96 296 133",
+        R"({"images":[{"id":1,"file_name":"a.jpg","width":9,"height":8}],
+"categories":[{"id":"c","name":"cat","keypoints":["left_eye","right_eye","belly"]},{"id":2,"name":"head"}],
+"annotations":[{"id":1,"image_id":1,"category_id":"c","bbox":[1,1,6,6],"segmentation":[[1,1,6,1,6,6]],
+"keypoints":[2,2,2,4,2,2,4,5,1]},{"image_id":1,"category_id":2,"bbox":[1,1,3,3],"iscrowd":true,
+"segmentation":{"size":[8,9],"counts":"9350O1"}},{"image_id":1,"category_id":"c","bbox":[0,0,9,8],
+"segmentation":{"size":[8,9],"counts":[9,3,5,3]}}]})",
+        R"({"imagePath":"a.jpg","imageWidth":90,"imageHeight":80,"shapes":[
+{"label":"head","shape_type":"circle","points":[[20,20],[30,20]],"group_id":1},
+{"label":"cat","shape_type":"polygon","points":[[1,1],[60,1],[60,60]],"group_id":1},
+{"label":"eyes","shape_type":"line","points":[[15,20],[25,21]]},
+{"label":"belly","shape_type":"point","points":[[40,40]],"group_id":null}]})",
+        R"({"image":"a.jpg","width":90,"height":80,"cats":[{"score":0.9,"head":{"x":1,"y":2,"radius":3},
+"belly":{"x":4,"y":5},"tilt":-4.2}]} {"image":"b.jpg","cats":[]})"};
+}
+
+std::vector<std::string> pictureSeeds() {
+    std::vector<std::string> seeds;
+    for (const auto& [kind, file] : everyKindOfPicture({9, 7})) {
+        seeds.push_back(file);
+    }
+    return seeds;
+}
+
+} // namespace fctf::test
