@@ -1,11 +1,10 @@
 project(
     'fctf',
     'cpp',
-    'c',
     version: '0.1.0',
     license: 'MIT',
     meson_version: '>= 1.0',
-    default_options: ['cpp_std=c++20', 'c_std=c99', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
+    default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
 )
 
 cxx = meson.get_compiler('cpp')

@@ -24,6 +24,8 @@ internals_dep = declare_dependency(
         '-DHWY_BROKEN_EMU128=0',
         # They also need to know the vector length when they are compiled.
         '-DHWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)',
+        # Highway 1.0.3 would choose NEON only where there is AES, which a Raspberry Pi 3 or 4 lacks.
+        host_machine.cpu_family() == 'aarch64' ? '-DHWY_COMPILE_ONLY_STATIC' : [],
     ],
     dependencies: [dependency('libhwy', version: '>= 1.0.3'), dependency('tbb', version: '>= 2021'), dependency('zlib'), dependency('threads')],
 )

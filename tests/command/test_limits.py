@@ -72,7 +72,8 @@ class Limits(InFolder):
     def test_frames(self):
         # Not gst-launch-1.0, which in 1.22 can hang on an error that comes before its main loop runs.
         play = ("import sys; from pipelines import Gst, reports; list(reports(Gst.parse_launch("
-                "f'fakesrc num-buffers=1 ! video/x-raw,format=GRAY8,{sys.argv[1]} ! fctfdetect ! fakesink')))")
+                "f'fakesrc num-buffers=1 ! video/x-raw,format=GRAY8,framerate=1/1,{sys.argv[1]} ! fctfdetect ! '"
+                "'fakesink')))")
         for size, cause in (("width=32769,height=1", "could not link"),
                             ("width=20000,height=15001", "20000x15001 pixels; the limit")):
             done = run(sys.executable, "-c", play, size, cwd=ROOT / "examples", status=1, preexec_fn=cap)

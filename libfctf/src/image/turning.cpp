@@ -1,7 +1,6 @@
 #include "image/turning.h"
 
 #include <algorithm>
-#include <array>
 
 #include "geometry/turn.h"
 
@@ -23,19 +22,21 @@ using Row = hn::FixedTag<std::uint8_t, kBlock>;
 HWY_INLINE void transposeBlock(const std::uint8_t* in, std::ptrdiff_t inStride, std::uint8_t* out,
                                std::ptrdiff_t outStride) {
     const Row d;
-    std::array<hn::Vec<Row>, kBlock> rows; // NOLINT(*-member-init): filled just below
+    // A std::array's constructor would be compiled for no particular instruction set.
+    hn::Vec<Row> rows[2][kBlock]; // NOLINT(modernize-avoid-c-arrays)
     for (int row = 0; row < kBlock; ++row) {
-        rows[row] = hn::LoadU(d, in + row * inStride);
+        rows[0][row] = hn::LoadU(d, in + row * inStride);
     }
     for (int round = 0; round < 4; ++round) {
-        const auto before = rows;
+        const auto* before = rows[round % 2];
+        auto* after = rows[1 - round % 2];
         for (std::size_t row = 0; row < kBlock / 2; ++row) {
-            rows[2 * row] = hn::InterleaveLower(d, before[row], before[row + kBlock / 2]);
-            rows[2 * row + 1] = hn::InterleaveUpper(d, before[row], before[row + kBlock / 2]);
+            after[2 * row] = hn::InterleaveLower(d, before[row], before[row + kBlock / 2]);
+            after[2 * row + 1] = hn::InterleaveUpper(d, before[row], before[row + kBlock / 2]);
         }
     }
     for (int row = 0; row < kBlock; ++row) {
-        hn::StoreU(rows[row], d, out + row * outStride);
+        hn::StoreU(rows[0][row], d, out + row * outStride);
     }
 }
 
