@@ -7,6 +7,7 @@ input=${1:?usage: annotate.sh FILE [FOLDER]}
 name=$(basename -- "$input")
 output=${2:-.}/${name%.*}-cats
 read -ra options <<<"${FCTF_OPTIONS:-}"
+hash gst-launch-1.0 gst-typefind-1.0 gst-discoverer-1.0
 
 refuse() {
     echo "$input: $1" >&2

@@ -10,6 +10,7 @@ set -euo pipefail
 # It can hang on a file that is no video, so that is ruled out first.
 search() {
     set -o pipefail
+    hash gst-launch-1.0 gst-discoverer-1.0 jq || return
     read -ra options <<<"${FCTF_OPTIONS:-}"
     if [[ $(LC_ALL=C gst-discoverer-1.0 "$(realpath -- "$1")" 2>&1) != *' video #'* ]] ||
         ! gst-launch-1.0 -q filesrc location=/dev/fd/3 ! decodebin ! videoconvert ! \

@@ -3,6 +3,10 @@
 # CAMERA and SCREEN replace the source and the sink; FCTF_OPTIONS holds any properties for fctfdetect.
 set -euo pipefail
 read -ra camera <<<"${CAMERA:-v4l2src}"
+if [[ -z ${SCREEN:-}${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]; then
+    echo "There is no display, so only the events are shown." >&2
+    SCREEN=fakesink
+fi
 read -ra screen <<<"${SCREEN:-autovideosink}"
 read -ra options <<<"${FCTF_OPTIONS:-}"
 

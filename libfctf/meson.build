@@ -118,9 +118,8 @@ if wanted['cli'].allowed()
         dependency('libexif', include_type: 'system'),
         dependency('libtiff-4', include_type: 'system'),
         cxx.find_library('tiffxx'),
-        dependency('libturbojpeg', version: '>= 2.1', include_type: 'system'),
+        dependency('libjpeg', include_type: 'system'),
         dependency('libwebpdemux', include_type: 'system'),
-        dependency('libwebp', include_type: 'system'),
         dependency('spng', include_type: 'system'),
         dependency('stb', include_type: 'system'),
         dependency('pugixml', include_type: 'system'),
@@ -225,11 +224,11 @@ if wanted['cli'].allowed()
     } : {}
         page = '-'.join(('fctf ' + command).split())
         manual_pages += custom_target(
-            input: 'cli/manual.h2m',
+            input: configure_file(input: 'cli/manual.h2m.in', output: page + '.h2m', configuration: {'page': page, 'summary': summary}),
             output: page + '.1',
             command: [
                 help2man,
-                ['--no-info', '--include=@INPUT@', '--output=@OUTPUT@', '--name', summary],
+                ['--no-info', '--include=@INPUT@', '--output=@OUTPUT@'],
                 ['--help-option', command + ' --help', '--version-string', meson.project_version()],
                 fctf_command,
             ],

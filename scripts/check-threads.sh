@@ -17,5 +17,6 @@ fi
 [[ -f build-threads/build.ninja ]] || meson setup build-threads --pkg-config-path "$tbb/lib/pkgconfig" \
     -Dtests=enabled -Db_sanitize=thread -Db_lundef=false -Doptimization=1 -Dcpp_args=-g1
 
-export LD_LIBRARY_PATH=$tbb/lib GST_REGISTRY_FORK=no
+# OpenCV is not instrumented, so it is kept to one thread.
+export OPENCV_FOR_THREADS_NUM=1 LD_LIBRARY_PATH=$tbb/lib GST_REGISTRY_FORK=no
 meson test -C build-threads --print-errorlogs --timeout-multiplier 4 unit plugin

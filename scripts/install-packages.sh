@@ -10,7 +10,7 @@ declare -A groups=(
         gstreamer1.0-libav"
     [test]="libgtest-dev libgmock-dev libbenchmark-dev liblinear-dev gstreamer1.0-opencv opencv-data ffmpeg jq
         mosquitto mosquitto-clients python3-gi gir1.2-gstreamer-1.0 gir1.2-gst-plugins-base-1.0
-        gir1.2-gst-rtsp-server-1.0 python3-matplotlib parallel"
+        gir1.2-gst-rtsp-server-1.0 python3-matplotlib python3-pil parallel bzip2"
     [lint]="clang-format clang-tidy shellcheck flake8 mypy git"
     [debs]="build-essential debhelper"
     [fuzz]="clang libclang-rt-dev llvm"

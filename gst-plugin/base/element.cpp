@@ -5,7 +5,7 @@ namespace {
 
 struct State {
     Properties properties;
-    /// Exists from start to stop, which GStreamer orders with the streaming thread's calls.
+    /// Exists from start to stop. The sink pad's stream lock guards it.
     std::unique_ptr<Element> element{};
 };
 
@@ -61,13 +61,25 @@ void setProperty(GObject* object, guint id, const GValue* value, GParamSpec* spe
     stateOf(object).properties.set(id - 1, value);
 }
 
+// An allocation query, with the caps that it may bring, also reaches an element that has just been stopped.
+template <typename Work> gboolean ifStarted(GstBaseTransform* base, const Work& work) {
+    Element* element = stateOf(base).element.get();
+    return element != nullptr ? guarded(base, [&] { work(*element); }) : FALSE;
+}
+
+std::unique_ptr<Element> exchangeElement(GstBaseTransform* base, std::unique_ptr<Element> element) {
+    GST_PAD_STREAM_LOCK(base->sinkpad);
+    stateOf(base).element.swap(element);
+    GST_PAD_STREAM_UNLOCK(base->sinkpad);
+    return element;
+}
+
 gboolean start(GstBaseTransform* base) {
-    State& state = stateOf(base);
-    return guarded(base, [&] { state.element = descriptionOf(base).start(base, state.properties); });
+    return guarded(base, [&] { exchangeElement(base, descriptionOf(base).start(base, stateOf(base).properties)); });
 }
 
 gboolean stop(GstBaseTransform* base) {
-    const std::unique_ptr<Element> element = std::move(stateOf(base).element);
+    const std::unique_ptr<Element> element = exchangeElement(base, nullptr);
     return element ? guarded(base, [&] { element->stop(); }) : TRUE;
 }
 
@@ -92,7 +104,7 @@ void addPad(GstElementClass* element, const char* name, GstPadDirection directio
 }
 
 gboolean setCaps(GstBaseTransform* base, GstCaps* caps, GstCaps* /*outCaps*/) {
-    return guarded(base, [&] { stateOf(base).element->setCaps(caps); });
+    return ifStarted(base, [&](Element& element) { element.setCaps(caps); });
 }
 
 gboolean sinkEvent(GstBaseTransform* base, GstEvent* event) {
@@ -112,12 +124,12 @@ gboolean sinkEvent(GstBaseTransform* base, GstEvent* event) {
 
 gboolean proposeAllocation(GstBaseTransform* base, GstQuery* decided, GstQuery* query) {
     const gboolean answered = parentClass()->propose_allocation(base, decided, query);
-    guarded(base, [&] { stateOf(base).element->onAllocation(query); });
+    ifStarted(base, [&](Element& element) { element.onAllocation(query); });
     return answered;
 }
 
 GstFlowReturn transformInPlace(GstBaseTransform* base, GstBuffer* buffer) {
-    return guarded(base, [&] { stateOf(base).element->process(buffer); }) != FALSE ? GST_FLOW_OK : GST_FLOW_ERROR;
+    return ifStarted(base, [&](Element& element) { element.process(buffer); }) != FALSE ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
 
 void initClass(gpointer memory, gpointer data) {

@@ -27,7 +27,7 @@ Mask decode(std::FILE* stream, std::uintmax_t fileSize) {
     }
     const std::int64_t count = std::int64_t{mask.width} * mask.height;
     if (count < 1 || count > kMaxPixels) {
-        throw Error("a mask must have from 1x1 to 8192x8192 pixels");
+        throw Error("a mask must have from one pixel to as many as 8192x8192");
     }
     // The decoder would leave the missing pixels of a PGM file undefined.
     if (isPnm && fileSize <= static_cast<std::uintmax_t>(count * channels)) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -32,11 +33,9 @@ struct TrainArguments {
     std::filesystem::path labels;
     std::filesystem::path output;
     std::filesystem::path from;
-    std::filesystem::path keepHead;
-    std::filesystem::path keepScreen;
-    std::filesystem::path keepNetwork;
-    std::filesystem::path keepSvm;
-    std::filesystem::path keepBelly;
+    /// For each level, the model to take it from; empty if it is to be learnt.
+    std::map<std::string, std::filesystem::path> keep{
+        {"head", {}}, {"screen", {}}, {"network", {}}, {"svm", {}}, {"belly", {}}};
     std::string recipe = "default";
     std::uint64_t seed = 1;
     int threads = 0;

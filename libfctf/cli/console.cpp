@@ -43,7 +43,7 @@ void ProgressLog::print(const std::string& line, double done) {
         left = seconds < 90 ? cv::format(", about %.0f s left", std::ceil(seconds / 5) * 5)
                             : cv::format(", about %.0f min left", seconds / 60);
     }
-    print(cv::format("%s (%.0f%%%s)", line.c_str(), std::floor(100 * done), left.c_str()));
+    print(cv::format("%s (%.0f%% done%s)", line.c_str(), std::floor(100 * done), left.c_str()));
 }
 
 void ProgressLog::countPictures(std::size_t done, std::size_t total) {

@@ -49,7 +49,7 @@ int detect(const DetectArguments& arguments) {
     if (arguments.drawFolder.empty()) {
         std::ranges::for_each(jobs, [](Job& job) { job.drawing.clear(); });
     } else {
-        placeDrawings(jobs, arguments.drawFolder);
+        placeDrawings(jobs, arguments.drawFolder, arguments.search.model);
     }
     const bool allDone = searchPictures(jobs, arguments.search,
                                         [](std::size_t, const PictureReport& report) { printLine(toJson(report)); });

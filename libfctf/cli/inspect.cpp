@@ -42,7 +42,7 @@ void drawAll(const InspectArguments& arguments, const std::vector<LabelledPictur
     for (const LabelledPicture& picture : pictures) {
         jobs.push_back({picture.file, picture.file.filename()});
     }
-    placeDrawings(jobs, arguments.drawFolder);
+    placeDrawings(jobs, arguments.drawFolder, arguments.model);
     fs::create_directories(arguments.drawFolder);
     std::vector<std::size_t> chosen(std::min(jobs.size(), arguments.limit));
     std::iota(chosen.begin(), chosen.end(), 0);

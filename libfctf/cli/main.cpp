@@ -65,12 +65,8 @@ CLI::App* addTrain(CLI::App& app, TrainArguments& arguments) {
                             ->add_option("--from", arguments.from,
                                          "Adapt this model, or \"default\", to the pictures; they need not show a cat")
                             ->type_name("MODEL");
-    for (const auto& [level, model] : {std::pair<std::string, std::filesystem::path*>{"head", &arguments.keepHead},
-                                       {"screen", &arguments.keepScreen},
-                                       {"network", &arguments.keepNetwork},
-                                       {"svm", &arguments.keepSvm},
-                                       {"belly", &arguments.keepBelly}}) {
-        command->add_option("--keep-" + level, *model, "Take the " + level + " level from this model as it is")
+    for (auto& [level, model] : arguments.keep) {
+        command->add_option("--keep-" + level, model, "Take the " + level + " level from this model as it is")
             ->type_name("MODEL")
             ->excludes(from);
     }

@@ -31,10 +31,10 @@ void checkOutput(const fs::path& output, const std::vector<fs::path>& others,
     checkWritable(output);
 }
 
-void placeDrawings(std::vector<Job>& jobs, const fs::path& folder) {
-    std::set<fs::path> pictures;
+void placeDrawings(std::vector<Job>& jobs, const fs::path& folder, const fs::path& model) {
+    std::set<fs::path> inputs{placeOf(model)};
     for (const Job& job : jobs) {
-        pictures.insert(placeOf(job.picture));
+        inputs.insert(placeOf(job.picture));
     }
     std::set<fs::path> taken;
     for (Job& job : jobs) {
@@ -47,8 +47,8 @@ void placeDrawings(std::vector<Job>& jobs, const fs::path& folder) {
             job.drawing.replace_filename(wanted.stem().string() + "-" + std::to_string(copy) +
                                          wanted.extension().string());
         }
-        if (pictures.contains(placeOf(job.drawing))) {
-            throw Error(job.drawing.string() + ": --draw would overwrite this picture; choose another folder");
+        if (inputs.contains(placeOf(job.drawing))) {
+            throw Error(job.drawing.string() + ": --draw would overwrite this input; choose another folder");
         }
     }
 }

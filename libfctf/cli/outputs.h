@@ -15,6 +15,6 @@ void checkOutput(const std::filesystem::path& output, const std::vector<std::fil
                  std::span<const LabelledPicture> pictures);
 
 /// Moves each job's drawing into the folder. The second cat.jpg becomes cat-2.jpg.
-void placeDrawings(std::vector<Job>& jobs, const std::filesystem::path& folder);
+void placeDrawings(std::vector<Job>& jobs, const std::filesystem::path& folder, const std::filesystem::path& model);
 
 } // namespace fctf::cli

@@ -54,15 +54,16 @@ int train(const TrainArguments& arguments) {
         arguments.from.empty() ? std::nullopt : std::optional(modelNamed(arguments.from));
     Fingerprint fingerprint;
     fingerprint.add(std::string(FCTF_VERSION), recipe.source, arguments.seed, base.value_or(ModelData()));
-    const KeptLevels kept{levelOf(arguments.keepHead, &ModelData::head, fingerprint),
-                          levelOf(arguments.keepScreen, &ModelData::screen, fingerprint),
-                          levelOf(arguments.keepNetwork, &ModelData::network, fingerprint),
-                          levelOf(arguments.keepSvm, &ModelData::svm, fingerprint),
-                          levelOf(arguments.keepBelly, &ModelData::belly, fingerprint)};
-    checkOutput(arguments.output,
-                {arguments.labels, arguments.recipe, arguments.from, arguments.keepHead, arguments.keepScreen,
-                 arguments.keepNetwork, arguments.keepSvm, arguments.keepBelly},
-                pictures);
+    const KeptLevels kept{levelOf(arguments.keep.at("head"), &ModelData::head, fingerprint),
+                          levelOf(arguments.keep.at("screen"), &ModelData::screen, fingerprint),
+                          levelOf(arguments.keep.at("network"), &ModelData::network, fingerprint),
+                          levelOf(arguments.keep.at("svm"), &ModelData::svm, fingerprint),
+                          levelOf(arguments.keep.at("belly"), &ModelData::belly, fingerprint)};
+    std::vector<fs::path> inputs{arguments.labels, arguments.recipe, arguments.from};
+    for (const auto& [level, file] : arguments.keep) {
+        inputs.push_back(file);
+    }
+    checkOutput(arguments.output, inputs, pictures);
 
     ProgressLog log;
     log.print("reading " + std::to_string(pictures.size()) + " pictures");

@@ -1,6 +1,7 @@
 import os
 import subprocess
 
+from PIL import Image
 from support import ROOT, SAMPLE, InFolder, fctf, json_lines, launch, run
 
 PHOTO = SAMPLE.read_bytes()
@@ -45,6 +46,8 @@ class Detect(InFolder):
         self.assertEqual(sorted(os.listdir(self.folder / "out")), ["cat-2.png", "cat.png"])
         self.assertIn("would overwrite", fctf("detect", first.parent, "--draw", first.parent, status=1).stderr)
         self.assertEqual(first.read_bytes(), PHOTO)
+        self.assertIn("would overwrite", fctf("detect", first, "--model", second, "--draw", second.parent,
+                                              status=1).stderr)
 
     def test_drawings_stay_apart_when_links_join_their_folders(self):
         for folder in "ab":
@@ -56,6 +59,7 @@ class Detect(InFolder):
 
     def test_any_name_gives_valid_json(self):
         picture = self.write(os.fsdecode(b"\"<b>\\'\n\xff.png"), PHOTO)
+        fctf("detect", self.write("a" * 251 + ".png", PHOTO), "--draw", self.folder / "long")
         [line] = json_lines(fctf("detect", picture.name, "--draw", "out", cwd=self.folder).stdout)
         self.assertEqual(line["image"], "\"<b>\\'\n\N{REPLACEMENT CHARACTER}.png")
         self.assertEqual(os.listdir(self.folder / "out"), [picture.name])
@@ -70,6 +74,13 @@ class Detect(InFolder):
             done = subprocess.run([os.environ["FCTF_COMMAND"], "detect", SAMPLE], stdout=full, stderr=subprocess.PIPE)
         self.assertEqual(done.returncode, 1)
         self.assertIn(b"No space left", done.stderr)
+
+
+class Inks(InFolder):
+    def test_a_cmyk_jpeg_shows_the_same_cat(self):
+        Image.open(SAMPLE).convert("CMYK").save(self.folder / "inks.jpg", quality=95)
+        [rgb], [cmyk] = (line["cats"] for line in json_lines(fctf("detect", SAMPLE, self.folder).stdout))
+        self.assertAlmostEqual(cmyk["head"]["x"], rgb["head"]["x"], delta=0.1 * rgb["head"]["radius"])
 
 
 class Linking(InFolder):

@@ -36,7 +36,7 @@ class WithLabels(InFolder):
 class Train(WithLabels):
     def test_a_trained_model_can_be_used(self):
         log = fctf("train", self.labels, "-o", self.model, "--recipe", self.recipe).stderr
-        self.assertRegex(log, r"belly: 16 of 24 ferns.*\(\d+%, about \d+ (s|min) left\)")
+        self.assertRegex(log, r"belly: 16 of 24 ferns.*\(\d+% done, about \d+ (s|min) left\)")
         result = json.loads(fctf("eval", self.labels, "--model", self.model, "--json").stdout)
         self.assertEqual((result["pictures"], result["cats"]), (4, 3))
         self.assertIn("recipe tiny, seed 1", fctf("inspect", self.model).stdout)

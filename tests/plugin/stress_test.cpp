@@ -3,6 +3,8 @@
 #include <atomic>
 #include <thread>
 
+#include <gst/base/gstbasetransform.h>
+
 #include <fctf/gstmeta.h>
 
 #include "support/checks.h"
@@ -114,6 +116,21 @@ TEST(Stress, AThousandStartsAndStopsLeaveNothingBehind) {
     EXPECT_LT(entriesIn("/proc/self/task"), threads + 10);
     EXPECT_EQ(entriesIn("/proc/self/fd"), files);
     RecordProperty("bytes", cv::format("%zu to %zu", bytes, bytesInUse()));
+}
+
+TEST(Stress, AnAllocationQueryMayComeAfterTheStop) {
+    for (const char* name : {"fctfdetect", "fctflog", "fctfoverlay"}) {
+        Harness harness(name);
+        harness.process(Frame::of(toyFrame({32, 32}, {})));
+        const Owned<GstElement> element(gst_harness_find_element(harness.get(), name));
+        auto* transform = GST_BASE_TRANSFORM(element.get());
+        const Owned<GstCaps> caps(gst_pad_get_current_caps(transform->sinkpad));
+        gst_element_set_state(element.get(), GST_STATE_READY);
+        GstQuery* query = gst_query_new_allocation(caps.get(), FALSE);
+        GST_BASE_TRANSFORM_GET_CLASS(transform)->propose_allocation(transform, query, query);
+        gst_query_unref(query);
+        EXPECT_FALSE(GST_BASE_TRANSFORM_GET_CLASS(transform)->set_caps(transform, caps.get(), caps.get())) << name;
+    }
 }
 
 void changeAProperty(const Pipeline& pipeline, Random& random) {

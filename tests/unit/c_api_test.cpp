@@ -27,7 +27,7 @@ class CApi : public testing::Test {
 protected:
     std::shared_ptr<fctf_model> model_ = owned(fctf_model_load(kToyModelFile.c_str()), fctf_model_free);
     cv::Mat bgr_ = toyFrame({320, 240}, {kHead});
-    fctf_frame frame_{imageOf(bgr_, FCTF_FORMAT_BGR), false, 0, 0, FCTF_UPRIGHT, 0, false, false};
+    fctf_frame frame_{imageOf(bgr_, FCTF_FORMAT_BGR), false, 0, 0, FCTF_UPRIGHT, 0, false, false, {}};
 };
 
 TEST_F(CApi, EveryFormatGivesTheCatsOfTheCppApi) {
@@ -90,13 +90,36 @@ TEST_F(CApi, AStreamGivesTheReportsOfTheCppApi) {
     EXPECT_EQ(leave.type, FCTF_EVENT_LEAVE);
 }
 
+// All of this scene is darker than a limited range's black.
+TEST_F(CApi, TheRangeReachesEverySearch) {
+    cv::Mat dark;
+    cv::extractChannel(bgr_ / 16, dark, 1);
+    frame_.image = imageOf(dark, FCTF_FORMAT_GREY8);
+    const auto catsIn = [](fctf_report* report) {
+        return fctf_report_cat_count(owned(report, fctf_report_free).get());
+    };
+    for (const bool limited : {false, true}) {
+        frame_.image.limited_range = limited;
+        const auto detector = owned(fctf_detector_new(model_.get(), nullptr), fctf_detector_free);
+        EXPECT_EQ(catsIn(fctf_detect(detector.get(), &frame_.image)), limited ? 0U : 1U);
+        for (const bool live : {false, true}) {
+            const auto stream = owned(fctf_stream_new(model_.get(), nullptr), fctf_stream_free);
+            frame_.live = live;
+            catsIn(fctf_stream_process(stream.get(), &frame_));
+            // This waits for the live analysis, and carries its cats over if nothing has moved.
+            frame_.live = false;
+            EXPECT_EQ(catsIn(fctf_stream_process(stream.get(), &frame_)), limited ? 0U : 1U) << live;
+        }
+    }
+}
+
 TEST_F(CApi, RegionsAndMasksLeaveCatsOut) {
     const auto stream = owned(fctf_stream_new(nullptr, nullptr), fctf_stream_free);
     const auto catsWith = [&](double regionX, std::uint8_t top) {
         const cv::Mat pixels = (cv::Mat_<std::uint8_t>(2, 1) << top, 255);
         const fctf_image mask = imageOf(pixels, FCTF_FORMAT_GREY8);
         const fctf_stream_options options{
-            fctf_default_options(), false, false, 1, regionX, 0, 100, 240, &mask, nullptr};
+            fctf_default_options(), false, false, 1, regionX, 0, 100, 240, &mask, nullptr, {}};
         EXPECT_TRUE(fctf_stream_configure(stream.get(), model_.get(), &options)) << fctf_last_error();
         return fctf_report_cat_count(owned(fctf_stream_process(stream.get(), &frame_), fctf_report_free).get());
     };
@@ -109,7 +132,7 @@ TEST_F(CApi, FailuresAreMessagesOfTheirOwnThread) {
     const auto messageOf = [](const void* result) { return result == nullptr ? fctf_last_error() : "no failure"; };
     EXPECT_THAT(messageOf(fctf_model_load("gone.fctf")), HasSubstr("gone.fctf: No such file"));
     EXPECT_THAT(messageOf(fctf_model_load(nullptr)), HasSubstr("NULL"));
-    const fctf_options options{2, 0, 0, 0};
+    const fctf_options options{2, 0, 0, 0, {}};
     EXPECT_THAT(messageOf(fctf_detector_new(nullptr, &options)), HasSubstr("threshold"));
     EXPECT_THAT(messageOf(fctf_detect(nullptr, &frame_.image)), HasSubstr("detector is NULL"));
     const auto stream = owned(fctf_stream_new(model_.get(), nullptr), fctf_stream_free);

@@ -2,10 +2,14 @@
 
 #include <fctf/detector.h>
 
+#include "detect/examination.h"
 #include "detect/suppression.h"
 #include "head/clusters.h"
 #include "head/scan.h"
+#include "head/search.h"
 #include "head/tiles.h"
+#include "model/format.h"
+#include "pictures/pictures.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/plain.h"
@@ -63,6 +67,27 @@ protected:
     Pyramid pyramid_;
     std::vector<Tile> tiles_ = tilesFor(model_.head.lattice, 200, 160);
 };
+
+TEST(Rivals, ASureHeadSparesThoseThatLieOnIt) {
+    const cv::Mat photo = readPicture(FCTF_SAMPLE, Colours::Grey);
+    Pyramid pyramid;
+    pyramid.build(Scene{photo}.view());
+    const Hierarchy& model = Model::builtIn().hierarchy();
+    const Candidate head =
+        examine(model, pyramid, findHeads(model.head, pyramid, tilesFor(model.head.lattice, photo.cols, photo.rows)))
+            .at(0);
+    const auto judged = [&](float bias) {
+        ModelData data = decodeModel(embeddedCatModel(), "the built-in model");
+        data.screen = {};
+        data.network.bound = -1000;
+        data.network.layers.back().biases[kLogOdds] += bias;
+        int count = 0;
+        judge(Hierarchy(data), pyramid, {head, head, head}, [&](const Circle&) { return ++count > 0; });
+        return count;
+    };
+    EXPECT_EQ(judged(20), 1);
+    EXPECT_EQ(judged(-20), 3);
+}
 
 TEST_F(Search, TheHierarchyFindsThePoseThatExhaustiveSearchDoes) {
     const std::vector<Cat> cats = Detector(toyModel()).detect(scene_.view());

@@ -53,6 +53,43 @@ TEST(Pictures, ThatAreCutShortAreRefusedByName) {
     }
 }
 
+TEST(Pictures, AJpegThatHasLostPixelsIsRefusedButAnUntidyOneIsNot) {
+    const std::string whole = encoded(".jpg", colourful({200, 200}));
+    const std::string untidy = std::string(whole).insert(whole.find("\xFF\xDB"), "ab");
+    EXPECT_EQ(cv::norm(decodePicture(untidy, Colours::Bgr), decodePicture(whole, Colours::Bgr)), 0);
+    const std::string half = whole.substr(0, whole.size() / 2);
+    for (const std::string& file :
+         {half + "\xFF\xD9", half + whole, std::string(untidy).replace(untidy.find("\xFF\xDB"), 2, "\xFF\xFE")}) {
+        EXPECT_THAT([&] { decodePicture(file, Colours::Grey); }, failsWith("damaged"));
+    }
+}
+
+TEST(Pictures, ScansAndTextHaveLimitsAboveWhatIsUsual) {
+    std::string jpeg = encoded(".jpg", colourful(kSize), {cv::IMWRITE_JPEG_PROGRESSIVE, 1});
+    const std::size_t first = jpeg.find("\xFF\xDA");
+    const std::string scan = jpeg.substr(first, jpeg.find("\xFF\xC4", first) - first);
+    std::string png = encoded(".png", colourful(kSize));
+    for (int i = 0; i < 900; ++i) {
+        jpeg.insert(first, scan);
+        png.insert(33, pngChunk("tEXt", "note\0a"s));
+    }
+    EXPECT_THAT([&] { decodePicture(jpeg, Colours::Grey); }, failsWith("limit of 500 scans"));
+    EXPECT_EQ(decodePicture(png, Colours::Grey).size(), kSize);
+    png.insert(33, pngChunk("tEXt", "note\0"s + std::string(65 << 20, 'a')));
+    EXPECT_THAT([&] { decodePicture(png, Colours::Grey); }, failsWith("limit of 64 MB"));
+}
+
+TEST(Pictures, AnAnimationsFirstFrameLiesOnItsCanvas) {
+    const std::string frame = "\x0A\0\0\x05\0\0\x03\0\0\x03\0\0\x01\0\0\0"s +
+                              encoded(".webp", cv::Mat(4, 4, CV_8UC3, cv::Scalar(1, 2, 3))).substr(12);
+    const std::string webp = "WEBPVP8X\x0A\0\0\0\x12\0\0\0\x3B\0\0\x27\0\0"s + "ANIM\x06\0\0\0\0\0\0\0\0\0"s + "ANMF" +
+                             bytesOfNumber(frame.size()) + frame;
+    const cv::Mat_<cv::Vec3b> shown = decodePicture("RIFF"s + bytesOfNumber(webp.size()) + webp, Colours::Bgr);
+    ASSERT_EQ(shown.size(), cv::Size(60, 40));
+    EXPECT_EQ(shown(10, 20), cv::Vec3b(1, 2, 3));
+    EXPECT_EQ(shown(0, 0), cv::Vec3b(128, 128, 128));
+}
+
 TEST(Pictures, APgmHasItsOwnWhite) {
     EXPECT_THAT(cv::Mat_<std::uint8_t>(decodePicture("P5 3 1 1023\n\0\0\x02\0\x03\xFF"s, Colours::Grey)),
                 testing::ElementsAre(0, 128, 255));
@@ -67,6 +104,8 @@ TEST(Pictures, AreTurnedAsTheirExifSays) {
         const cv::Mat shown = decodePicture(file, Colours::Bgr);
         EXPECT_EQ(shown.cols, orientation < 5 ? 61 : 45);
         EXPECT_EQ(cv::norm(shown, byOpenCv(file, Colours::Bgr)), 0) << orientation;
+        const std::string commented = std::string(file).insert(2, "\xFF\xFE\0\x04hi"s);
+        EXPECT_EQ(cv::norm(shown, decodePicture(commented, Colours::Bgr)), 0) << orientation;
     }
 }
 

@@ -99,7 +99,7 @@ FCTF_API bool fctf_report_is_fresh(const fctf_report* report);
 FCTF_API const char* fctf_report_json(const fctf_report* report);
 FCTF_API void fctf_report_free(fctf_report* report);
 
-/** Start from fctf_default_options(). */
+/** Start from fctf_default_options(), not from zeros: a threshold of 0 reports every alarm. */
 typedef struct fctf_options {
     /** The lowest score reported, from 0 to 1. */
     double threshold;
@@ -107,6 +107,8 @@ typedef struct fctf_options {
     double min_radius, max_radius;
     /** 0 is every core. Results do not depend on it. */
     int threads;
+    /** Room for later options; leave it 0. */
+    int64_t reserved[4];
 } fctf_options;
 
 FCTF_API fctf_options fctf_default_options(void);
@@ -131,10 +133,11 @@ typedef struct fctf_stream_options {
     int interval;
     /** Where heads may be centred, in the frame's pixels; all 0 for anywhere. */
     double region_x, region_y, region_width, region_height;
-    /** NULL, or a picture that is stretched over the frame. Heads centred on its black are left out. */
+    /** NULL, or a picture that is stretched over the frame. Heads centred on its pure black are left out. */
     const fctf_image* mask;
     /** NULL, or a name for the reports. */
     const char* source;
+    int64_t reserved[8];
 } fctf_stream_options;
 
 FCTF_API fctf_stream_options fctf_default_stream_options(void);
@@ -164,6 +167,7 @@ typedef struct fctf_frame {
     bool interlaced;
     /** Whether it comes from a source that cannot wait. It is then analysed on another thread. */
     bool live;
+    int64_t reserved[4];
 } fctf_frame;
 
 /** Finds and follows the cats of one video. */

@@ -76,7 +76,7 @@ StreamOptions optionsOf(const fctf_stream_options* options) {
     if (options == nullptr) {
         return {};
     }
-    const auto& [search, track, motionGate, interval, x, y, width, height, mask, source] = *options;
+    const auto& [search, track, motionGate, interval, x, y, width, height, mask, source, reserved] = *options;
     const bool anywhere = x == 0 && y == 0 && width == 0 && height == 0;
     return {.search = optionsOf(&search),
             .track = track,

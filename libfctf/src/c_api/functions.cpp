@@ -116,7 +116,7 @@ void fctf_report_free(fctf_report* report) {
 
 fctf_options fctf_default_options() {
     const auto [threshold, minRadius, maxRadius, threads] = Options();
-    return {threshold, minRadius, maxRadius, threads};
+    return {threshold, minRadius, maxRadius, threads, {}};
 }
 
 fctf_detector* fctf_detector_new(const fctf_model* model, const fctf_options* options) {
@@ -138,7 +138,7 @@ void fctf_detector_free(fctf_detector* detector) {
 
 fctf_stream_options fctf_default_stream_options() {
     const StreamOptions usual;
-    return {fctf_default_options(), usual.track, usual.motionGate, usual.interval, 0, 0, 0, 0, nullptr, nullptr};
+    return {fctf_default_options(), usual.track, usual.motionGate, usual.interval, 0, 0, 0, 0, nullptr, nullptr, {}};
 }
 
 fctf_stream* fctf_stream_new(const fctf_model* model, const fctf_stream_options* options) {

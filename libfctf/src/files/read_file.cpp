@@ -12,7 +12,8 @@ std::string readFile(const std::filesystem::path& file, std::size_t limit) {
     std::error_code error;
     const std::uintmax_t size = std::filesystem::file_size(file, error);
     if (error) {
-        throw Error(file.string() + ": " + error.message());
+        throw Error(file.string() + ": " +
+                    (error == std::errc::not_supported ? "not a regular file" : error.message()));
     }
     if (size > limit) {
         throw Error(file.string() + ": the file is over the limit of " + std::to_string(limit >> 20) + " MB");

@@ -1,5 +1,6 @@
 #include "files/write_file.h"
 
+#include <atomic>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
@@ -17,11 +18,15 @@ namespace {
 
 std::filesystem::path writeDraft(const std::filesystem::path& file, std::string_view bytes) {
     // Renaming would replace a device such as /dev/null with a file.
-    if (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)) {
-        fail(file, "it is not a regular file");
+    std::error_code error;
+    const std::filesystem::file_type type = std::filesystem::status(file, error).type();
+    if (type != std::filesystem::file_type::not_found && type != std::filesystem::file_type::regular) {
+        fail(file, error ? error.message() : "it is not a regular file");
     }
-    std::filesystem::path draft = file;
-    draft += ".part" + std::to_string(getpid());
+    // Not the file's own name with more added, which might be too long.
+    static std::atomic<int> drafts = 0;
+    std::filesystem::path draft = file.parent_path() / ".fctf-";
+    draft += std::to_string(getpid()).append("-").append(std::to_string(++drafts));
     std::ofstream stream(draft, std::ios::binary);
     stream.write(bytes.data(), std::ssize(bytes));
     stream.close();

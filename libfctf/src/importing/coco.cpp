@@ -45,8 +45,12 @@ std::vector<std::int64_t> runsIn(std::string_view text) {
 // Runs go down the columns, and the first is of background.
 std::optional<Point> centreOfRuns(const Json& mask) {
     const Json& counts = mask.at("counts");
-    const std::vector<std::int64_t> runs =
-        counts.is_string() ? runsIn(counts.get<std::string>()) : counts.get<std::vector<std::int64_t>>();
+    std::vector<std::int64_t> runs;
+    if (counts.is_string()) {
+        runs = runsIn(counts.get<std::string>());
+    } else {
+        std::transform(counts.begin(), counts.end(), std::back_inserter(runs), wholeOf);
+    }
     const auto height = static_cast<std::int64_t>(coordinateOf(mask.at("size").at(0)));
     const auto pixels = height * static_cast<std::int64_t>(coordinateOf(mask.at("size").at(1)));
     // The sums of x, of y and of 1 over the centres of all the pixels before one.
@@ -137,7 +141,7 @@ std::vector<Annotation> readCoco(const Json& document, const std::filesystem::pa
     std::vector<Annotation> annotations;
     std::map<std::string, std::size_t> pictures;
     const auto keyOf = [](const Json& id) {
-        return id.is_string() ? id.get<std::string>() : std::to_string(id.get<std::int64_t>());
+        return id.is_string() ? id.get<std::string>() : std::to_string(wholeOf(id));
     };
     for (const Json& image : document.at("images")) {
         if (!pictures.emplace(keyOf(image.at("id")), annotations.size()).second) {

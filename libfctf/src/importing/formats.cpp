@@ -99,6 +99,14 @@ cv::Size sizeIn(const Json& object, const char* width, const char* height) {
     return {side(width), side(height)};
 }
 
+std::int64_t wholeOf(const Json& number) {
+    const double value = number;
+    if (number.is_number_float() && !(std::abs(value) < 0x1p63 && value == std::floor(value))) {
+        throw Error(cv::format("%g is too large, or not a whole number", value));
+    }
+    return number;
+}
+
 double coordinateOf(double value) {
     if (!(std::abs(value) <= 2 * kMaxImageSide)) {
         throw Error(cv::format("%g is no place in a picture", value));

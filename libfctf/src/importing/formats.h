@@ -26,6 +26,9 @@ Annotation readReport(const nlohmann::json& line, const std::filesystem::path& f
 /// Empty unless the object gives both as numbers.
 cv::Size sizeIn(const nlohmann::json& object, const char* width, const char* height);
 
+/// Throws an Error unless it is a whole number that fits, such as 3 or 3.0.
+std::int64_t wholeOf(const nlohmann::json& number);
+
 /// Throws an Error unless it could be a coordinate in a picture.
 double coordinateOf(double value);
 

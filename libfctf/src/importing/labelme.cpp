@@ -39,7 +39,7 @@ Shape shapeOf(const Json& drawn) {
         shape.centre = centreOf({points});
     }
     if (const Json group = drawn.value("group_id", Json()); !group.is_null()) {
-        shape.group = group.get<std::int64_t>();
+        shape.group = wholeOf(group);
     }
     return shape;
 }

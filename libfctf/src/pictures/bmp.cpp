@@ -13,14 +13,15 @@ StoredPicture decodeBmp(std::string_view file) {
     int width = 0;
     int height = 0;
     int channels = 0;
-    if (size < 30 || stbi_info_from_memory(bytesOf(file), size, &width, &height, &channels) == 0) {
-        rejectDamaged("not an uncompressed BMP");
+    const auto field = [&](int offset) { return exif_get_long(bytesOf(file) + offset, EXIF_BYTE_ORDER_INTEL); };
+    // The decoder misreads the palette that follows OS/2's short header.
+    if (size < 30 || field(14) < 40 || stbi_info_from_memory(bytesOf(file), size, &width, &height, &channels) == 0) {
+        rejectDamaged("not an uncompressed Windows BMP");
     }
     // A picture that is stored from the top down has a negative height.
     checkSize(width, std::abs(std::int64_t{height}));
     // The decoder would make up the missing pixels.
-    const auto field = [&](int offset) { return exif_get_long(bytesOf(file) + offset, EXIF_BYTE_ORDER_INTEL); };
-    const std::int64_t bits = bytesOf(file)[field(14) == 12 ? 24 : 28];
+    const std::int64_t bits = bytesOf(file)[28];
     if (field(10) + (width * bits + 31) / 32 * 4 * std::abs(height) > size) {
         rejectCutShort();
     }

@@ -17,18 +17,14 @@ Orientation orientationOfCode(unsigned code) {
     return code < kByCode.size() ? kByCode[code] : Upright;
 }
 
-// libexif takes a whole JPEG file, or only its EXIF segment.
-Orientation orientationInJpeg(std::string_view file) {
+Orientation orientationInExif(std::string_view chunk) {
+    constexpr std::string_view kHeader("Exif\0\0", 6);
+    const std::string block = std::string(chunk.starts_with(kHeader) ? "" : kHeader).append(chunk);
     const std::unique_ptr<ExifData, decltype(&exif_data_unref)> exif(
-        exif_data_new_from_data(bytesOf(file), file.size()), exif_data_unref);
+        exif_data_new_from_data(bytesOf(block), block.size()), exif_data_unref);
     const ExifEntry* entry = exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : nullptr;
     return orientationOfCode(
         entry != nullptr && entry->size >= 2 ? exif_get_short(entry->data, exif_data_get_byte_order(exif.get())) : 0);
-}
-
-Orientation orientationInExif(std::string_view chunk) {
-    constexpr std::string_view kHeader("Exif\0\0", 6);
-    return orientationInJpeg(std::string(chunk.starts_with(kHeader) ? "" : kHeader).append(chunk));
 }
 
 } // namespace fctf

@@ -10,9 +10,7 @@ namespace fctf {
 /// EXIF and TIFF count the orientations from 1 to 8.
 Orientation orientationOfCode(unsigned code);
 
-Orientation orientationInJpeg(std::string_view file);
-
-/// The contents of a PNG's or a WebP's EXIF chunk.
+/// The contents of a file's EXIF segment or chunk.
 Orientation orientationInExif(std::string_view chunk);
 
 } // namespace fctf

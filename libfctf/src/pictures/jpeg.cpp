@@ -1,6 +1,11 @@
+#include <array>
+#include <cstdio>
+#include <cstdlib>
 #include <memory>
 
-#include <turbojpeg.h>
+#include <jpeglib.h>
+
+#include <jerror.h>
 
 #include <fctf/error.h>
 
@@ -10,18 +15,55 @@
 namespace fctf {
 namespace {
 
-using Codec = std::unique_ptr<void, decltype(&tjDestroy)>;
+// Each scan of a progressive picture is a pass over all of it, however few its bytes.
+constexpr int kMaxScans = 500;
 
-// For libjpeg a file that ends early is one more warning, and it makes up the rest. Inside the compressed
-// data no marker can occur, so a whole file has its end marker after its first start-of-scan marker.
-bool isCut(std::string_view file) {
-    // Segments are skipped by their lengths, as a thumbnail among them has markers of its own.
-    std::size_t at = 2;
-    const auto byte = [&](std::size_t offset) { return bytesOf(file)[at + offset]; };
-    while (at + 4 <= file.size() && byte(0) == 0xFF && byte(1) != 0xDA) {
-        at += byte(1) == 0xFF ? 1 : 2 + (byte(2) << 8 | byte(3));
+[[noreturn]] void fail(j_common_ptr codec) {
+    if (codec->err->msg_code == JWRN_JPEG_EOF) {
+        rejectCutShort();
     }
-    return file.find("\xFF\xD9", at) == std::string_view::npos;
+    std::array<char, JMSG_LENGTH_MAX> cause{};
+    codec->err->format_message(codec, cause.data());
+    rejectDamaged(cause.data());
+}
+
+// Cameras write files with harmless faults. After these warnings, though, libjpeg makes up pixels.
+void failIfPixelsAreLost(j_common_ptr codec, int /*level*/) {
+    const int code = codec->err->msg_code;
+    if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER || code == JWRN_HUFF_BAD_CODE || code == JWRN_MUST_RESYNC) {
+        fail(codec);
+    }
+}
+
+void countScans(j_common_ptr codec) {
+    if (reinterpret_cast<j_decompress_ptr>(codec)->input_scan_number > kMaxScans) {
+        throw Error("the picture has over the limit of " + std::to_string(kMaxScans) + " scans");
+    }
+}
+
+/// A compressor or decompressor whose errors are thrown.
+template <typename State> struct Codec : State {
+    Codec() : State{} {
+        this->err = jpeg_std_error(&errors);
+        errors.error_exit = fail;
+        errors.emit_message = failIfPixelsAreLost;
+    }
+    Codec(const Codec&) = delete;
+    Codec& operator=(const Codec&) = delete;
+    ~Codec() { jpeg_destroy(reinterpret_cast<j_common_ptr>(static_cast<State*>(this))); }
+
+    jpeg_error_mgr errors{};
+};
+
+// XMP has the same marker.
+Orientation orientationAmong(jpeg_saved_marker_ptr marker) {
+    for (; marker != nullptr; marker = marker->next) {
+        const std::string_view segment(reinterpret_cast<const char*>(marker->data), marker->data_length);
+        if (segment.starts_with("Exif")) {
+            return orientationInExif(segment);
+        }
+    }
+    return Orientation::Upright;
 }
 
 // Inks are stored inverted, as Adobe's programs write them.
@@ -35,44 +77,43 @@ cv::Mat rgbOfInks(const cv::Mat& cmyk) {
 } // namespace
 
 StoredPicture decodeJpeg(std::string_view file, Colours wanted) {
-    if (isCut(file)) {
-        rejectCutShort();
+    Codec<jpeg_decompress_struct> codec;
+    jpeg_create_decompress(&codec);
+    jpeg_progress_mgr progress{countScans, 0, 0, 0, 0};
+    codec.progress = &progress;
+    jpeg_mem_src(&codec, bytesOf(file), file.size());
+    jpeg_save_markers(&codec, JPEG_APP0 + 1, 0xffff);
+    jpeg_read_header(&codec, TRUE);
+    const bool inks = codec.num_components == 4;
+    codec.out_color_space = inks ? JCS_CMYK : wanted == Colours::Grey ? JCS_GRAYSCALE : JCS_RGB;
+    cv::Mat pixels = roomFor(codec.image_width, codec.image_height, inks ? 4 : wanted == Colours::Grey ? 1 : 3);
+    jpeg_start_decompress(&codec);
+    for (int y = 0; y < pixels.rows; ++y) {
+        JSAMPROW row = pixels.ptr(y);
+        jpeg_read_scanlines(&codec, &row, 1);
     }
-    const Codec codec(tjInitDecompress(), tjDestroy);
-    int width = 0;
-    int height = 0;
-    int subsampling = 0;
-    int space = 0;
-    // This fails on an unusual subsampling too, which is no reason not to decode.
-    tjDecompressHeader3(codec.get(), bytesOf(file), file.size(), &width, &height, &subsampling, &space);
-    if (width == 0) {
-        rejectDamaged(tjGetErrorStr2(codec.get()));
-    }
-    const bool inks = space == TJCS_CMYK || space == TJCS_YCCK;
-    const int format = inks ? TJPF_CMYK : wanted == Colours::Grey ? TJPF_GRAY : TJPF_RGB;
-    cv::Mat pixels = roomFor(width, height, tjPixelSize[format]);
-    // Cameras write files with harmless faults, but an error that follows a warning is also reported as one.
-    pixels = cv::Scalar::all(128);
-    if (tjDecompress2(codec.get(), bytesOf(file), file.size(), pixels.data, width, 0, height, format,
-                      TJFLAG_LIMITSCANS) != 0 &&
-        tjGetErrorCode(codec.get()) == TJERR_FATAL) {
-        rejectDamaged(tjGetErrorStr2(codec.get()));
-    }
-    return {inks ? rgbOfInks(pixels) : pixels, orientationInJpeg(file)};
+    return {inks ? rgbOfInks(pixels) : pixels, orientationAmong(codec.marker_list)};
 }
 
 std::string encodeJpeg(const cv::Mat& picture, int quality) {
-    const Codec codec(tjInitCompress(), tjDestroy);
-    const bool grey = picture.channels() == 1;
+    Codec<jpeg_compress_struct> codec;
+    jpeg_create_compress(&codec);
     unsigned char* bytes = nullptr;
     unsigned long size = 0;
-    const int status = tjCompress2(codec.get(), picture.data, picture.cols, static_cast<int>(picture.step),
-                                   picture.rows, grey ? TJPF_GRAY : TJPF_BGR, &bytes, &size,
-                                   grey ? TJSAMP_GRAY : TJSAMP_420, quality, TJFLAG_ACCURATEDCT);
-    const std::unique_ptr<unsigned char, decltype(&tjFree)> owner(bytes, tjFree);
-    if (status != 0) {
-        throw Error(tjGetErrorStr2(codec.get()));
+    jpeg_mem_dest(&codec, &bytes, &size);
+    codec.image_width = picture.cols;
+    codec.image_height = picture.rows;
+    codec.input_components = picture.channels();
+    codec.in_color_space = picture.channels() == 1 ? JCS_GRAYSCALE : JCS_EXT_BGR;
+    jpeg_set_defaults(&codec);
+    jpeg_set_quality(&codec, quality, TRUE);
+    jpeg_start_compress(&codec, TRUE);
+    for (int y = 0; y < picture.rows; ++y) {
+        auto* row = const_cast<JSAMPROW>(picture.ptr(y));
+        jpeg_write_scanlines(&codec, &row, 1);
     }
+    jpeg_finish_compress(&codec);
+    const std::unique_ptr<unsigned char, decltype(&std::free)> owner(bytes, std::free);
     return {reinterpret_cast<const char*>(bytes), size};
 }
 

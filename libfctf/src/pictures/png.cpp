@@ -14,14 +14,18 @@ namespace {
 
 using Codec = std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)>;
 
-// For text and colour profiles, which are compressed too.
+// For text and colour profiles, which are compressed too. The limit on their number is libspng's own.
 constexpr std::size_t kMaxChunkBytes = std::size_t{64} << 20;
 
 void checkRead(int status) {
     if (status == SPNG_IO_EOF) {
         rejectCutShort();
     }
-    if (status != 0) {
+    if (status == SPNG_ECHUNK_LIMITS) {
+        throw Error("the picture's text and profiles are over the limit of " + std::to_string(kMaxChunkBytes >> 20) +
+                    " MB or 1000 chunks");
+    }
+    if (status != 0 && status != SPNG_ECHUNKAVAIL) {
         rejectDamaged(spng_strerror(status));
     }
 }
@@ -35,9 +39,10 @@ StoredPicture decodePng(std::string_view file) {
     spng_ihdr header{};
     checkRead(spng_get_ihdr(codec.get(), &header));
     spng_trns transparency{};
+    const int found = spng_get_trns(codec.get(), &transparency);
+    checkRead(found);
     const bool hasAlpha = header.color_type == SPNG_COLOR_TYPE_GRAYSCALE_ALPHA ||
-                          header.color_type == SPNG_COLOR_TYPE_TRUECOLOR_ALPHA ||
-                          spng_get_trns(codec.get(), &transparency) == 0;
+                          header.color_type == SPNG_COLOR_TYPE_TRUECOLOR_ALPHA || found == 0;
     const bool grey = !hasAlpha && header.color_type == SPNG_COLOR_TYPE_GRAYSCALE && header.bit_depth == 8;
     const auto [format, channels] = grey       ? std::pair{SPNG_FMT_G8, 1}
                                     : hasAlpha ? std::pair{SPNG_FMT_RGBA8, 4}

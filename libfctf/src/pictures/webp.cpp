@@ -1,6 +1,5 @@
 #include <memory>
 
-#include <webp/decode.h>
 #include <webp/demux.h>
 
 #include "pictures/codec.h"
@@ -17,16 +16,19 @@ StoredPicture decodeWebP(std::string_view file) {
     if (state != WEBP_DEMUX_DONE && state != WEBP_DEMUX_PARSE_ERROR) {
         rejectCutShort();
     }
-    WebPIterator frame{};
-    if (!parts || WebPDemuxGetFrame(parts.get(), 1, &frame) == 0) {
-        rejectDamaged("no WebP frame");
+    if (!parts) {
+        rejectDamaged("bad WebP chunks");
     }
-    cv::Mat pixels = roomFor(frame.width, frame.height, frame.has_alpha != 0 ? 4 : 3);
-    const auto decode = frame.has_alpha != 0 ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
-    if (decode(frame.fragment.bytes, frame.fragment.size, pixels.data, pixels.total() * pixels.elemSize(),
-               static_cast<int>(pixels.step)) == nullptr) {
+    cv::Mat pixels =
+        roomFor(WebPDemuxGetI(parts.get(), WEBP_FF_CANVAS_WIDTH), WebPDemuxGetI(parts.get(), WEBP_FF_CANVAS_HEIGHT), 4);
+    const std::unique_ptr<WebPAnimDecoder, decltype(&WebPAnimDecoderDelete)> frames(WebPAnimDecoderNew(&data, nullptr),
+                                                                                    WebPAnimDecoderDelete);
+    std::uint8_t* canvas = nullptr;
+    int time = 0;
+    if (!frames || WebPAnimDecoderGetNext(frames.get(), &canvas, &time) == 0) {
         rejectDamaged("bad WebP data");
     }
+    std::copy_n(canvas, pixels.total() * pixels.elemSize(), pixels.data);
     WebPChunkIterator exif{};
     WebPDemuxGetChunk(parts.get(), "EXIF", 1, &exif);
     return {pixels, orientationInExif({reinterpret_cast<const char*>(exif.chunk.bytes), exif.chunk.size})};
