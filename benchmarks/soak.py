@@ -13,7 +13,8 @@ WIDTH, HEIGHT = 320, 240
 
 def state_of(process: int) -> str:
     status = dict(line.split(":", 1) for line in Path(f"/proc/{process}/status").read_text().splitlines())
-    return f"{status['VmRSS'].strip()}, {status['Threads'].strip()} threads, {len(os.listdir(f'/proc/{process}/fd'))} files"
+    files = os.listdir(f"/proc/{process}/fd")
+    return f"{status['VmRSS'].strip()}, {status['Threads'].strip()} threads, {len(files)} files"
 
 
 def main() -> int:
@@ -23,7 +24,8 @@ def main() -> int:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["ffmpeg", "-v", "error", "-i", args.clip.absolute(), "-s", f"{WIDTH}x{HEIGHT}", "-pix_fmt",
-                        "yuv420p", "-c:v", "rawvideo", "-f", "image2", "-start_number", "0", f"{folder}/%d"], check=True)
+                        "yuv420p", "-c:v", "rawvideo", "-f", "image2", "-start_number", "0", f"{folder}/%d"],
+                       check=True)
         # The pipeline is still there to be measured when its last frame's line is read.
         pipeline = (f"multifilesrc location={folder}/%d loop=true ! rawvideoparse width={WIDTH} height={HEIGHT} ! "
                     "fctfdetect ! queue ! fctflog ! fctfoverlay ! fakesink")

@@ -12,6 +12,7 @@ search() {
     set -o pipefail
     hash gst-launch-1.0 gst-discoverer-1.0 jq || return
     read -ra options <<<"${FCTF_OPTIONS:-}"
+    # shellcheck disable=SC2094 # jq is given only the name
     if [[ $(LC_ALL=C gst-discoverer-1.0 "$(realpath -- "$1")" 2>&1) != *' video #'* ]] ||
         ! gst-launch-1.0 -q filesrc location=/dev/fd/3 ! decodebin ! videoconvert ! \
             fctfdetect threads=1 "${options[@]}" ! fctflog mode=events ! fakesink 3<"$1" |

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs the unit and plugin tests under ThreadSanitizer. It cannot see how Debian's oneTBB orders its tasks, so that
-# is first built again with it.
+# Runs the threaded parts under ThreadSanitizer: the toy model's training, which the build does, and their tests.
+# It cannot see how Debian's oneTBB orders its tasks, so that is first built again with it.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 root=$PWD
@@ -17,6 +17,7 @@ fi
 [[ -f build-threads/build.ninja ]] || meson setup build-threads --pkg-config-path "$tbb/lib/pkgconfig" \
     -Dtests=enabled -Db_sanitize=thread -Db_lundef=false -Doptimization=1 -Dcpp_args=-g1
 
-# OpenCV is not instrumented, so it is kept to one thread.
-export OPENCV_FOR_THREADS_NUM=1 LD_LIBRARY_PATH=$tbb/lib GST_REGISTRY_FORK=no
-meson test -C build-threads --print-errorlogs --timeout-multiplier 4 unit plugin
+export LD_LIBRARY_PATH=$tbb/lib GST_REGISTRY_FORK=no
+GTEST_FILTER='CApi.*:Detector.*:*Stream*:Extremes.AHundred*' meson test -C build-threads --verbose unit
+# GStreamer frees its objects by counts that the sanitizer cannot see, so here it watches only fctf's own code.
+TSAN_OPTIONS=ignore_interceptors_accesses=1 GTEST_FILTER='Live.*:Stress.*' meson test -C build-threads --verbose plugin

@@ -36,7 +36,7 @@ suites = {
     'plugin': ['detect', 'live', 'log', 'metas', 'overlay', 'streams', 'stress'],
 }
 foreach suite, names : suites
-    sources = []
+    sources = suite == 'plugin' ? ['support/glib_locks.cpp'] : []
     foreach name : names
         sources += suite / name + '_test.cpp'
     endforeach

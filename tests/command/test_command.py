@@ -2,7 +2,7 @@ import os
 import subprocess
 
 from PIL import Image
-from support import ROOT, SAMPLE, InFolder, fctf, json_lines, launch, run
+from support import SAMPLE, InFolder, fctf, json_lines, run
 
 PHOTO = SAMPLE.read_bytes()
 
@@ -88,17 +88,3 @@ class Linking(InFolder):
         libraries = run("ldd", os.environ["FCTF_PLUGIN"]).stdout
         self.assertIn("libfctf", libraries)
         self.assertNotIn("opencv", libraries)
-
-
-class Demo(InFolder):
-    def test_leaves_an_annotated_video_of_the_sample_or_of_the_users_file(self):
-        video = self.folder / "it's mine! (1).avi"
-        launch(f"filesrc location={SAMPLE} ! pngdec ! imagefreeze num-buffers=7 ! videoconvert ! jpegenc ! avimux ! "
-               f"filesink location={self.folder}/clip.avi")
-        (self.folder / "clip.avi").rename(video)
-        for source, name, frames in ((SAMPLE, "chelsea", 90), (video, video.stem, 7)):
-            done = run(ROOT / "examples/annotate.sh", source, self.folder / "out")
-            self.assertIn(str(self.folder / "out" / f"{name}-cats.mp4"), done.stdout)
-            self.assertGreater((self.folder / "out" / f"{name}-cats.mp4").stat().st_size, 5000)
-            lines = json_lines((self.folder / "out" / f"{name}-cats.jsonl").read_text())
-            self.assertEqual([len(line["cats"]) for line in lines], [1] * frames + [0])

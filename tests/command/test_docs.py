@@ -73,7 +73,7 @@ class Manual(InFolder):
 
     def test_the_scripts_that_are_named_can_be_run(self):
         for page in PAGES:
-            for script in re.findall(r"\b(?:scripts|examples|experiments|benchmarks)/[\w-]+\.(?:sh|py)", page.read_text()):
+            for script in re.findall(r"\b[a-z]+/[\w-]+\.(?:sh|py)\b", page.read_text().replace(".ci/", "")):
                 self.assertTrue(os.access(ROOT / script, os.X_OK), script)
 
     def test_recipes_and_labels(self):

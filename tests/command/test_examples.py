@@ -9,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 
-from support import ROOT, InFolder, events_in, json_lines, make_video, run
+from support import ROOT, SAMPLE, InFolder, events_in, json_lines, launch, make_video, run
 
 EXAMPLES = ROOT / "examples"
 TOY_MODEL = Path(os.environ["FCTF_TOY_MODEL"])
@@ -136,3 +136,17 @@ class Files(Example):
         self.assertEqual([Path(shot).name for shot in shots], ["visit-0002.jpg", "visit-0003.jpg"])
         lines = json_lines(run(os.environ["FCTF_COMMAND"], "detect", "--model", TOY_MODEL, *shots).stdout)
         self.assertEqual([len(line["cats"]) for line in lines], [1, 1])
+
+
+class Demo(InFolder):
+    def test_leaves_an_annotated_video_of_the_sample_or_of_the_users_file(self):
+        video = self.folder / "it's mine! (1).avi"
+        launch(f"filesrc location={SAMPLE} ! pngdec ! imagefreeze num-buffers=7 ! videoconvert ! jpegenc ! avimux ! "
+               f"filesink location={self.folder}/clip.avi")
+        (self.folder / "clip.avi").rename(video)
+        for source, name, frames in ((SAMPLE, "chelsea", 90), (video, video.stem, 7)):
+            done = run(EXAMPLES / "annotate.sh", source, self.folder / "out", env=os.environ | {"FCTF_OPTIONS": ""})
+            self.assertIn(str(self.folder / "out" / f"{name}-cats.mp4"), done.stdout)
+            self.assertGreater((self.folder / "out" / f"{name}-cats.mp4").stat().st_size, 5000)
+            lines = json_lines((self.folder / "out" / f"{name}-cats.jsonl").read_text())
+            self.assertEqual([len(line["cats"]) for line in lines], [1] * frames + [0])

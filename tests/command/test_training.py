@@ -7,7 +7,8 @@ import subprocess
 import time
 from html.parser import HTMLParser
 
-from support import SAMPLE, InFolder, fctf, json_lines, launch, run
+from PIL import Image
+from support import SAMPLE, InFolder, fctf, json_lines, run
 
 PHOTO = SAMPLE.read_bytes()
 HEADER = "image,head_x,head_y,head_radius,belly_x,belly_y\n"
@@ -26,9 +27,9 @@ class WithLabels(InFolder):
         super().setUp()
         for name in "abc":
             self.write(f"{name}.png", PHOTO)
-        launch(f"videotestsrc num-buffers=1 ! pngenc ! filesink location={self.folder}/bars.png")
+        Image.effect_mandelbrot((320, 240), (-2, -1, 1, 1), 50).convert("RGB").save(self.folder / "pattern.png")
         rows = "".join(f"{name}.png,250,105,235,230,170\n" for name in "abc")
-        self.labels = self.write("labels.csv", HEADER + rows + "bars.png\n")
+        self.labels = self.write("labels.csv", HEADER + rows + "pattern.png\n")
         self.recipe = self.write("tiny.toml", TINY_RECIPE)
         self.model = self.folder / "mine.fctf"
 

@@ -6,6 +6,13 @@
 #include <opencv2/imgproc.hpp>
 
 namespace fctf::test {
+namespace {
+
+// As in the command, OpenCV starts no threads of its own. ThreadSanitizer could not follow them.
+[[maybe_unused]] const bool kSerialOpenCv = (cv::setNumThreads(0), true);
+
+} // namespace
+
 Scene noise(int width, int height, std::uint64_t seed) {
     Scene scene{cv::Mat(height, width, CV_8U)};
     cv::RNG(seed).fill(scene.grey, cv::RNG::UNIFORM, 0, 256);
