@@ -18,4 +18,6 @@ for plugin in coreelements jpeg videobox videoconvertscale videocrop videofilter
     ln -sf "../gstreamer-1.0/libgst$plugin.so" "$prefix/lib/needed"
 done
 export GST_REGISTRY_FORK=no GST_PLUGIN_SYSTEM_PATH=$prefix/lib/needed UBSAN_OPTIONS=halt_on_error=1
+# This one trains the paper's recipes, which takes three minutes here. GTEST_FILTER='*' adds it.
+export GTEST_FILTER=${GTEST_FILTER:--PaperRecipes.Learn*}
 meson test -C build-1.28 --print-errorlogs unit plugin command training

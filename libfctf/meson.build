@@ -209,6 +209,8 @@ if wanted['cli'].allowed()
         'cli/outputs.cpp',
         'cli/train.cpp',
         dependencies: [training_dep, json_dep, dependency('CLI11', include_type: 'system')],
+        # Nothing here is hot, and CLI11 is slow to optimise.
+        override_options: ['optimization=' + (get_option('b_sanitize') == 'none' ? '1' : '0')],
         install: true,
     )
 
