@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <numeric>
 #include <vector>
 
 #include <benchmark/benchmark.h>
@@ -20,6 +22,35 @@ template <typename Work> void timeEach(benchmark::State& state, std::size_t coun
             work(i);
         }
     }
+}
+
+/// Each frame's shortest time so far, in ms, which leaves out the machine's other work.
+struct BestTimes {
+    std::vector<double> times;
+
+    template <typename Work> void pass(std::size_t count, const Work& work) {
+        times.resize(count, std::numeric_limits<double>::infinity());
+        for (std::size_t i = 0; i < count; ++i) {
+            const auto start = std::chrono::steady_clock::now();
+            work(i);
+            times[i] = std::min(
+                times[i], std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+        }
+    }
+    [[nodiscard]] double total() const { return std::accumulate(times.begin(), times.end(), 0.0); }
+};
+
+inline constexpr int kPasses = 10;
+
+/// Gives the time of `first` over that of `second`, from passes in turn.
+template <typename First, typename Second>
+void compare(benchmark::State& state, std::size_t count, const First& first, const Second& second) {
+    std::array<BestTimes, 2> best;
+    while (state.KeepRunning()) {
+        best[0].pass(count, first);
+        best[1].pass(count, second);
+    }
+    state.counters["ratio"] = best[0].total() / best[1].total();
 }
 
 template <typename Run> benchmark::internal::Benchmark* add(const std::string& name, const Run& run) {

@@ -1,3 +1,5 @@
+#include <fctf/detector.h>
+
 #include "benchmarks.h"
 #include "support/harness.h"
 #include "support/pictures.h"
@@ -36,6 +38,25 @@ void addElement(const std::string& description, const Photos& photos, cv::Size s
             Harness harness(description);
             timeEach(state, frames.size(), [&](std::size_t i) { harness.process(frames[i]); });
         });
+}
+
+// The library is given the very same luma.
+void addElementRatio(const Photos& photos, cv::Size size) {
+    add(cv::format("ratio/%dx%d/element-over-library", size.width, size.height), [=, &photos](benchmark::State& state) {
+        const std::vector<Frame> frames = framesOf(photos, size, "I420");
+        Harness harness(kDetect);
+        Detector detector(Model::builtIn(), {.threads = 1});
+        const auto byLibrary = [&](std::size_t i) {
+            GstMapInfo map;
+            gst_buffer_map(frames[i].buffer.get(), &map, GST_MAP_READ);
+            ImageView luma = imageOf({map.data, size.width, size.height, frames[i].info.stride[0]});
+            luma.limitedRange = true;
+            detector.detect(luma);
+            gst_buffer_unmap(frames[i].buffer.get(), &map);
+        };
+        compare(
+            state, frames.size(), [&](std::size_t i) { harness.process(frames[i]); }, byLibrary);
+    })->Iterations(kPasses);
 }
 
 // A fixed camera at 15 frames a second on which nothing moves but its sensor's noise. Each photo is watched for
@@ -92,6 +113,7 @@ void addElements(const Photos& photos) {
         for (const char* format : {"I420", "YUY2", "RGB", "P010_10LE"}) {
             addElement(kDetect, photos, size, format);
         }
+        addElementRatio(photos, size);
     }
     // Each photo is a cut to another scene, which leaves the tracker many lost cats to look for.
     addElement("fctfdetect threads=1", photos, {640, 480}, "I420", "/defaults");

@@ -1,5 +1,3 @@
-#include <chrono>
-
 #include <hwy/targets.h>
 #include <opencv2/imgproc.hpp>
 
@@ -53,16 +51,31 @@ void addStage(const std::string& name, const Photos& photos, void (*run)(Inputs&
     });
 }
 
-void addLibrary(const std::string& variant, const Photos& photos, cv::Size size, int threads,
-                std::int64_t disabledTargets = 0) {
+Photos greyFrames(const Photos& photos, cv::Size size) {
+    Photos frames = resized(photos, size);
+    for (cv::Mat& frame : frames) {
+        cv::cvtColor(frame, frame, cv::COLOR_BGR2GRAY);
+    }
+    return frames;
+}
+
+void addThreadRatio(const Photos& photos, cv::Size size) {
+    add(cv::format("ratio/%dx%d/one-thread-over-two", size.width, size.height), [=, &photos](benchmark::State& state) {
+        const Photos frames = greyFrames(photos, size);
+        Detector one(Model::builtIn(), {.threads = 1});
+        Detector two(Model::builtIn(), {.threads = 2});
+        compare(
+            state, frames.size(), [&](std::size_t i) { detect(one, frames[i]); },
+            [&](std::size_t i) { detect(two, frames[i]); });
+    })->Iterations(kPasses);
+}
+
+void addLibrary(const std::string& variant, const Photos& photos, cv::Size size, std::int64_t disabledTargets = 0) {
     add(cv::format("library/%dx%d/%s", size.width, size.height, variant.c_str()),
         [=, &photos](benchmark::State& state) {
-            Photos frames = resized(photos, size);
-            for (cv::Mat& frame : frames) {
-                cv::cvtColor(frame, frame, cv::COLOR_BGR2GRAY);
-            }
+            const Photos frames = greyFrames(photos, size);
             hwy::DisableTargets(disabledTargets);
-            Detector detector(Model::builtIn(), {.threads = threads});
+            Detector detector(Model::builtIn(), {.threads = 1});
             timeEach(state, frames.size(), [&](std::size_t i) { detect(detector, frames[i]); });
             hwy::DisableTargets(0);
         });
@@ -79,8 +92,7 @@ cv::Mat crowdOf(const Photos& photos, std::size_t first) {
     return frame;
 }
 
-// Of every ten frames, one is crowded and one is noisy; a few are nothing but noise. Each is timed at its best, so
-// that the spread is that of the frames and not of the machine.
+// Of every ten frames, one is crowded and one is noisy; a few are nothing but noise.
 void addSpread(const Photos& photos) {
     add("library/640x480/spread", [&photos](benchmark::State& state) {
         Photos frames = resized(photos, kVga);
@@ -91,17 +103,15 @@ void addSpread(const Photos& photos) {
             cv::cvtColor(scene, frames[i], cv::COLOR_BGR2GRAY);
         }
         Detector detector(Model::builtIn(), {.threads = 1});
-        std::vector<double> times(frames.size(), std::numeric_limits<double>::infinity());
-        timeEach(state, frames.size(), [&](std::size_t i) {
-            const auto start = std::chrono::steady_clock::now();
-            detect(detector, frames[i]);
-            times[i] = std::min(
-                times[i], std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
-        });
+        BestTimes best;
+        while (state.KeepRunning()) {
+            best.pass(frames.size(), [&](std::size_t i) { detect(detector, frames[i]); });
+        }
+        std::vector<double>& times = best.times;
         std::ranges::sort(times);
         state.counters = {
             {"median", times[times.size() / 2]}, {"p99", times[(times.size() - 1) * 99 / 100]}, {"most", times.back()}};
-    });
+    })->Iterations(kPasses);
 }
 
 // The same scene at each size, and the same smallest head, so that the time should follow the pixels.
@@ -145,13 +155,13 @@ void addStages(const Photos& photos) {
         }
     });
     for (const cv::Size size : {cv::Size(320, 240), kVga, {1280, 720}, {1920, 1080}, {3840, 2160}}) {
-        addLibrary("1-thread", photos, size, 1);
-        addLibrary("2-threads", photos, size, 2);
+        addLibrary("1-thread", photos, size);
+        addThreadRatio(photos, size);
     }
     addSpread(photos);
     addExtremes(photos);
-    addLibrary("1-thread-avx2", photos, kVga, 1, HWY_AVX2 - 1);
-    addLibrary("1-thread-sse4", photos, kVga, 1, HWY_SSE4 - 1);
+    addLibrary("1-thread-avx2", photos, kVga, HWY_AVX2 - 1);
+    addLibrary("1-thread-sse4", photos, kVga, HWY_SSE4 - 1);
 }
 
 } // namespace fctf::bench
