@@ -1,5 +1,6 @@
 #include "outputs.h"
 
+#include <map>
 #include <set>
 
 #include <fctf/error.h>
@@ -37,14 +38,15 @@ void placeDrawings(std::vector<Job>& jobs, const fs::path& folder, const fs::pat
         inputs.insert(placeOf(job.picture));
     }
     std::set<fs::path> taken;
+    std::map<fs::path, int> copies;
     for (Job& job : jobs) {
         fs::path wanted = folder / job.drawing;
         if (!isWritablePicture(wanted)) {
             wanted += ".png";
         }
         job.drawing = wanted;
-        for (int copy = 2; !taken.insert(placeOf(job.drawing)).second; ++copy) {
-            job.drawing.replace_filename(wanted.stem().string() + "-" + std::to_string(copy) +
+        while (!taken.insert(placeOf(job.drawing)).second) {
+            job.drawing.replace_filename(wanted.stem().string() + "-" + std::to_string(2 + copies[wanted]++) +
                                          wanted.extension().string());
         }
         if (inputs.contains(placeOf(job.drawing))) {
