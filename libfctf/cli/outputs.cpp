@@ -25,7 +25,11 @@ fs::path placeOf(const fs::path& file) {
 void checkOutput(const fs::path& output, const std::vector<fs::path>& others,
                  std::span<const LabelledPicture> pictures) {
     const fs::path place = placeOf(output);
-    const auto isOutput = [&](const fs::path& other) { return placeOf(other) == place; };
+    // Only the file system knows that two names differ just in a letter case that it ignores.
+    const auto isOutput = [&](const fs::path& other) {
+        std::error_code missing;
+        return fs::equivalent(other, output, missing) || placeOf(other) == place;
+    };
     if (std::ranges::any_of(others, isOutput) || std::ranges::any_of(pictures, isOutput, &LabelledPicture::file)) {
         throw Error(output.string() + ": this would overwrite a file that the command uses; choose another name");
     }

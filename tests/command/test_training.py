@@ -173,6 +173,8 @@ class Eval(WithLabels):
         self.assertEqual({source[:23] for source in page.sources}, {"data:image/jpeg;base64,"})
         self.assertEqual(curve.read_text().splitlines()[-1].split(",")[1], "0.75000")
         self.assertIn("would overwrite", fctf("eval", self.labels, "--report", self.labels, status=1).stderr)
+        os.link(self.labels, self.folder / "alias")
+        self.assertIn("would overwrite", fctf("eval", self.labels, "--report", self.folder / "alias", status=1).stderr)
         self.assertIn("would overwrite",
                       fctf("eval", self.labels, "--report", "new", "--curve", self.folder / "new", cwd=self.folder,
                            status=1).stderr)
