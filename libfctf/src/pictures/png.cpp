@@ -58,8 +58,10 @@ StoredPicture decodePng(std::string_view file) {
 
 std::string encodePng(const cv::Mat& picture) {
     const bool grey = picture.channels() == 1;
-    cv::Mat pixels = picture.clone();
-    if (!grey) {
+    cv::Mat pixels;
+    if (grey) {
+        pixels = picture.clone();
+    } else {
         cv::cvtColor(picture, pixels, cv::COLOR_BGR2RGB);
     }
     spng_ihdr header{};
