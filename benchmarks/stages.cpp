@@ -4,10 +4,10 @@
 #include <fctf/opencv.h>
 
 #include "benchmarks.h"
-#include "compute/parallel.h"
-#include "detect/search.h"
+#include "cat_search.h"
+#include "grey.h"
 #include "head/search.h"
-#include "image/grey.h"
+#include "parallel.h"
 #include "support/pictures.h"
 
 namespace fctf::bench {

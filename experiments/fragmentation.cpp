@@ -6,12 +6,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "boosting/booster.h"
-#include "compute/parallel.h"
-#include "scenes/collection.h"
-#include "training/envelope.h"
-#include "training/pose_features.h"
-#include "windows/responses.h"
+#include "envelope.h"
+#include "learners/booster.h"
+#include "parallel.h"
+#include "pose_features.h"
+#include "pose_responses.h"
+#include "views/collection.h"
 
 namespace fctf {
 namespace {

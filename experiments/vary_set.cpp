@@ -5,9 +5,9 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "compute/parallel.h"
-#include "dataset/fit.h"
-#include "scenes/views.h"
+#include "labels/fit.h"
+#include "parallel.h"
+#include "views/views.h"
 
 namespace fctf {
 namespace {

@@ -98,11 +98,3 @@ class Manual(InFolder):
                 if heading:
                     headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
                     self.assertIn(heading, [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings], page)
-
-    def test_each_folder_uses_only_those_listed_before_it(self):
-        table = (ROOT / "docs/architecture.md").read_text().split("| Folders |")[1].split("\n\n")[0]
-        order = [name for row in table.splitlines()[2:] for name in re.findall(r"`(\w+)`", row.split("|")[1])]
-        self.assertCountEqual(order, os.listdir(ROOT / "libfctf/src"))
-        for file in (ROOT / "libfctf/src").glob("*/*"):
-            for used in re.findall(r'#include "(\w+)/', file.read_text()):
-                self.assertLessEqual(order.index(used), order.index(file.parent.name), f"{file} uses {used}")

@@ -5,8 +5,8 @@
 
 #include <fctf/error.h>
 
-#include "files/write_file.h"
 #include "fuzz/targets.h"
+#include "write_file.h"
 
 namespace {
 

@@ -1,8 +1,8 @@
-#include "files/archive.h"
+#include "archive.h"
 #include "fuzz/targets.h"
-#include "model/format.h"
+#include "model_format.h"
+#include "recipe.h"
 #include "support/pictures.h"
-#include "training/recipe.h"
 
 namespace fctf::test {
 namespace {

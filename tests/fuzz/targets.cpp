@@ -7,14 +7,14 @@
 #include <fctf/opencv.h>
 #include <fctf/stream.h>
 
-#include "files/archive.h"
+#include "archive.h"
 #include "importing/assembly.h"
 #include "importing/formats.h"
 #include "inspection/descriptions.h"
-#include "model/format.h"
+#include "model_format.h"
 #include "pictures/pictures.h"
+#include "recipe.h"
 #include "support/pictures.h"
-#include "training/recipe.h"
 
 namespace fctf::test {
 namespace {

@@ -1,11 +1,11 @@
 #include <fctf/opencv.h>
 
-#include "files/read_file.h"
-#include "files/write_file.h"
+#include "files.h"
 #include "support/checks.h"
 #include "support/harness.h"
 #include "support/pictures.h"
 #include "support/toy_cats.h"
+#include "write_file.h"
 
 namespace fctf::test {
 namespace {

@@ -1,10 +1,10 @@
 #include <fstream>
 
-#include "files/write_file.h"
 #include "support/checks.h"
 #include "support/harness.h"
 #include "support/pictures.h"
 #include "support/toy_cats.h"
+#include "write_file.h"
 
 namespace fctf::test {
 namespace {

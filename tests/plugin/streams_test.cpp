@@ -4,13 +4,13 @@
 
 #include <opencv2/imgcodecs.hpp>
 
-#include "files/read_file.h"
-#include "files/write_file.h"
+#include "files.h"
 #include "pictures/pictures.h"
 #include "support/checks.h"
 #include "support/harness.h"
 #include "support/pictures.h"
 #include "support/toy_cats.h"
+#include "write_file.h"
 
 namespace fctf::test {
 namespace {

@@ -10,7 +10,7 @@
 #include <fctf/cat.h>
 #include <fctf/error.h>
 
-#include "geometry/closeness.h"
+#include "geometry.h"
 
 namespace fctf {
 

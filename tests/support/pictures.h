@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "chance/random.h"
-#include "scenes/scene.h"
+#include "random.h"
+#include "views/scene.h"
 
 namespace fctf::test {
 

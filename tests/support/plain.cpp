@@ -5,7 +5,7 @@
 
 #include <fctf/error.h>
 
-#include "windows/responses.h"
+#include "pose_responses.h"
 
 namespace fctf::test::plain {
 namespace {

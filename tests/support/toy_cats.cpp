@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "compute/parallel.h"
+#include "parallel.h"
 #include "support/pictures.h"
 
 namespace fctf::test {

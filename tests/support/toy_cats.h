@@ -4,7 +4,7 @@
 
 #include <fctf/model.h>
 
-#include "training/trainer.h"
+#include "trainer.h"
 
 // Cartoon cats and a model that knows them. Their true poses are known exactly, and tests that use them do not
 // depend on the shipped model.

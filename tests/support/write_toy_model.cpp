@@ -1,9 +1,9 @@
 // Writes the toy model, and two pictures for it, into the build folder.
 
-#include "files/write_file.h"
-#include "model/format.h"
+#include "model_format.h"
 #include "pictures/pictures.h"
 #include "support/toy_cats.h"
+#include "write_file.h"
 
 int main() {
     using namespace fctf;

@@ -1,11 +1,11 @@
 #include <numeric>
 
-#include "boosting/booster.h"
-#include "boosting/bounds.h"
-#include "boosting/reservoir.h"
-#include "compute/parallel.h"
+#include "calibrator.h"
+#include "learners/booster.h"
+#include "learners/bounds.h"
+#include "learners/reservoir.h"
+#include "parallel.h"
 #include "support/checks.h"
-#include "training/calibrator.h"
 
 namespace fctf::test {
 namespace {

@@ -1,9 +1,9 @@
-#include "dataset/labels.h"
 #include "evaluation/scoring.h"
-#include "files/read_file.h"
-#include "files/write_file.h"
+#include "files.h"
+#include "labels/labels.h"
 #include "support/checks.h"
 #include "support/pictures.h"
+#include "write_file.h"
 
 namespace fctf::test {
 namespace {

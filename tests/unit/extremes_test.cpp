@@ -1,7 +1,7 @@
 #include <fctf/opencv.h>
 #include <fctf/stream.h>
 
-#include "geometry/grouping.h"
+#include "grouping.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/toy_cats.h"

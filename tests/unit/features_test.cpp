@@ -1,10 +1,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "head/tiles.h"
+#include "pose_features.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/plain.h"
-#include "training/pose_features.h"
 
 namespace fctf::test {
 namespace {

@@ -1,10 +1,10 @@
 #include <fctf/model.h>
 
-#include "files/read_file.h"
-#include "files/write_file.h"
-#include "model/format.h"
+#include "files.h"
+#include "model_format.h"
 #include "support/checks.h"
 #include "support/pictures.h"
+#include "write_file.h"
 
 namespace fctf::test {
 namespace {

@@ -1,6 +1,6 @@
-#include "files/list_files.h"
-#include "files/read_file.h"
+#include "files.h"
 #include "fuzz/targets.h"
+#include "list_files.h"
 #include "support/checks.h"
 
 namespace fctf::test {

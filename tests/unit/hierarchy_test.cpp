@@ -2,18 +2,18 @@
 
 #include <fctf/detector.h>
 
-#include "detect/examination.h"
-#include "detect/suppression.h"
+#include "examination.h"
 #include "head/clusters.h"
 #include "head/scan.h"
 #include "head/search.h"
 #include "head/tiles.h"
-#include "model/format.h"
+#include "model_format.h"
 #include "pictures/pictures.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/plain.h"
 #include "support/toy_cats.h"
+#include "suppression.h"
 
 namespace fctf::test {
 namespace {

@@ -1,12 +1,12 @@
 #include <opencv2/imgproc.hpp>
 
-#include "files/write_file.h"
 #include "importing/formats.h"
 #include "importing/importer.h"
 #include "pictures/pictures.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/toy_cats.h"
+#include "write_file.h"
 
 namespace fctf::test {
 namespace {

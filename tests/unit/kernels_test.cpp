@@ -2,18 +2,18 @@
 
 #include <fctf/model.h>
 
-#include "geometry/turn.h"
+#include "block_sums.h"
+#include "geometry.h"
+#include "grey.h"
 #include "head/scan.h"
 #include "head/tiles.h"
-#include "image/block_sums.h"
-#include "image/grey.h"
-#include "image/turning.h"
-#include "model/hierarchy.h"
+#include "hierarchy.h"
+#include "pose_features.h"
+#include "pose_responses.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/plain.h"
-#include "training/pose_features.h"
-#include "windows/responses.h"
+#include "turning.h"
 
 namespace fctf::test {
 namespace {

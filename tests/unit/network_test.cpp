@@ -1,5 +1,5 @@
-#include "descent/optimiser.h"
-#include "network/patch.h"
+#include "learners/optimiser.h"
+#include "patch_network.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 

@@ -2,16 +2,16 @@
 
 #include <fctf/detector.h>
 
-#include "boosting/booster.h"
 #include "evaluation/scoring.h"
 #include "head/tile_maps.h"
-#include "model/format.h"
+#include "learners/booster.h"
+#include "model_format.h"
+#include "pose_features.h"
+#include "pose_responses.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/plain.h"
 #include "support/toy_cats.h"
-#include "training/pose_features.h"
-#include "windows/responses.h"
 
 namespace fctf::test {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <opencv2/imgcodecs.hpp>
 
-#include "files/archive.h"
-#include "files/write_file.h"
+#include "archive.h"
 #include "pictures/pictures.h"
 #include "support/checks.h"
 #include "support/pictures.h"
+#include "write_file.h"
 
 namespace fctf::test {
 namespace {

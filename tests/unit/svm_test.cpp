@@ -1,13 +1,13 @@
 #include <set>
 
-#include "compute/parallel.h"
-#include "geometry/angles.h"
+#include "geometry.h"
+#include "learners/svm_problems.h"
+#include "parallel.h"
+#include "slot_kernel.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/reference_solvers.h"
-#include "svm/problems.h"
-#include "training/slot_kernel.h"
-#include "training/virtual_samples.h"
+#include "virtual_samples.h"
 
 namespace fctf::test {
 namespace {

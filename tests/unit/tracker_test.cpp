@@ -1,6 +1,6 @@
-#include "chance/random.h"
+#include "random.h"
 #include "support/checks.h"
-#include "tracking/tracker.h"
+#include "tracker.h"
 
 namespace fctf::test {
 namespace {

@@ -1,15 +1,15 @@
 #include <fctf/detector.h>
 
+#include "envelope.h"
 #include "evaluation/scoring.h"
-#include "files/read_file.h"
-#include "files/write_file.h"
-#include "model/format.h"
-#include "scenes/views.h"
+#include "files.h"
+#include "model_format.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/toy_cats.h"
-#include "training/envelope.h"
-#include "training/trainer.h"
+#include "trainer.h"
+#include "views/views.h"
+#include "write_file.h"
 
 namespace fctf::test {
 namespace {

@@ -21,8 +21,17 @@ struct Circle {
     bool operator==(const Circle&) const = default;
 };
 
+struct Box {
+    double left = 0;
+    double top = 0;
+    double right = 0;
+    double bottom = 0;
+
+    bool operator==(const Box&) const = default;
+};
+
 struct Cat {
-    /// Includes the ears.
+    /// Includes the ears. Unless `headSeen`, it is only where the head probably is.
     Circle head;
     /// The centre of the cat's visible silhouette. In a close-up it lies on the face.
     Point belly;
@@ -30,8 +39,14 @@ struct Cat {
     double score = 0;
     /// From 1, the same through a visit; 0 without tracking.
     int id = 0;
-    /// The slope of the line through the eyes, in degrees, clockwise. None if the model has not learnt it.
+    /// The slope of the line through the eyes, in degrees, clockwise. None unless the head is seen and the
+    /// model has learnt tilts.
     std::optional<double> tilt{};
+    /// Around what is visible of the cat. A model that knows only heads estimates it from the head and the belly.
+    Box body{};
+    bool headSeen = true;
+    /// With tracking: whether its Enter event has been sent.
+    bool entered = false;
 
     bool operator==(const Cat&) const = default;
 };
@@ -41,14 +56,12 @@ FCTF_API Point crownward(double tilt);
 /// The tilt of a head whose crown lies in that direction.
 FCTF_API double tiltOf(const Point& direction);
 
-struct Box {
-    double left = 0;
-    double top = 0;
-    double right = 0;
-    double bottom = 0;
-};
+/// The point that says whether a cat is in a region: its head's centre if that is seen, or else its belly.
+inline Point anchorOf(const Cat& cat) {
+    return cat.headSeen ? cat.head.centre : cat.belly;
+}
 
-/// Holds the head and, as far as the pose tells, the body. It may reach outside the picture.
+/// The cat's body. For a pose without one, what its head and belly suggest, which may reach outside the picture;
 /// `headAspect` is a head's width over its height.
 FCTF_API Box boxAround(const Cat& cat, double headAspect = 1);
 

@@ -1,8 +1,8 @@
-#include "stream/analyser.h"
+#include "analyser.h"
 
-#include "compute/parallel.h"
-#include "detect/suppression.h"
-#include "geometry/boxes.h"
+#include "geometry.h"
+#include "parallel.h"
+#include "suppression.h"
 
 namespace fctf {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <tbb/task_arena.h>
 
-#include "stream/frame_search.h"
-#include "stream/motion_gate.h"
-#include "tracking/tracker.h"
+#include "frame_search.h"
+#include "motion_gate.h"
+#include "tracker.h"
 
 namespace fctf {
 

@@ -1,10 +1,9 @@
-#include "stream/frame_search.h"
+#include "frame_search.h"
 
 #include <cmath>
 
-#include "detect/search.h"
-#include "geometry/boxes.h"
-#include "geometry/closeness.h"
+#include "cat_search.h"
+#include "geometry.h"
 #include "head/search.h"
 
 namespace fctf {

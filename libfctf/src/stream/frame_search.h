@@ -4,8 +4,8 @@
 #include <span>
 
 #include "head/tiles.h"
-#include "stream/layout.h"
-#include "stream/zone.h"
+#include "layout.h"
+#include "zone.h"
 
 namespace fctf {
 

@@ -1,13 +1,11 @@
-#include "stream/layout.h"
+#include "layout.h"
 
 #include <cmath>
 
-#include "geometry/boxes.h"
-#include "geometry/turn.h"
-#include "image/grey.h"
-#include "image/resample.h"
-#include "image/samples.h"
-#include "image/turning.h"
+#include "geometry.h"
+#include "grey.h"
+#include "resample.h"
+#include "turning.h"
 
 namespace fctf {
 namespace {

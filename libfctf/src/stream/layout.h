@@ -2,7 +2,7 @@
 
 #include <fctf/stream.h>
 
-#include "compute/buffer.h"
+#include "buffer.h"
 
 namespace fctf {
 

@@ -1,11 +1,11 @@
-#include "stream/motion_gate.h"
+#include "motion_gate.h"
 
 #include <cstdlib>
 
-#include "geometry/boxes.h"
-#include "image/block_sums.h"
-#include "image/grey.h"
-#include "stream/layout.h"
+#include "block_sums.h"
+#include "geometry.h"
+#include "grey.h"
+#include "layout.h"
 
 namespace fctf {
 namespace {

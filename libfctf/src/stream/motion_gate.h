@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "compute/buffer.h"
-#include "stream/zone.h"
+#include "buffer.h"
+#include "zone.h"
 
 namespace fctf {
 

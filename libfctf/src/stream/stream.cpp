@@ -7,10 +7,10 @@
 
 #include <fctf/error.h>
 
-#include "compute/worker.h"
-#include "detect/options.h"
-#include "image/grey.h"
-#include "stream/analyser.h"
+#include "analyser.h"
+#include "grey.h"
+#include "options.h"
+#include "parallel.h"
 
 namespace fctf {
 namespace {

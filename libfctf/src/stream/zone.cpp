@@ -1,10 +1,10 @@
-#include "stream/zone.h"
+#include "zone.h"
 
 #include <limits>
 
 #include <fctf/error.h>
 
-#include "geometry/boxes.h"
+#include "geometry.h"
 
 namespace fctf {
 namespace {

@@ -1,0 +1,14 @@
+levels_lib = static_library(
+    'fctf-levels',
+    'belly/belly_level.cpp',
+    'head/clusters.cpp',
+    'head/scan.cpp',
+    'head/search.cpp',
+    'head/tile_maps.cpp',
+    'head/tiles.cpp',
+    'judges/decoys.cpp',
+    'judges/head_svm.cpp',
+    dependencies: features_dep,
+    kwargs: runtime_options,
+)
+levels_dep = declare_dependency(include_directories: '.', link_with: levels_lib, dependencies: features_dep)

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include <fctf/detector.h>
+
+#include "hierarchy.h"
+
+// Each command throws on a failure that stops it, and otherwise returns its exit status.
+namespace fctf::cli {
+
+/// A model file's contents, or the built-in model's for "default" or no name.
+ModelData modelNamed(const std::filesystem::path& name);
+
+struct SearchArguments {
+    std::filesystem::path model;
+    Options options;
+
+    [[nodiscard]] Model loadModel() const;
+};
+
+struct DetectArguments {
+    std::vector<std::filesystem::path> paths;
+    std::filesystem::path drawFolder;
+    SearchArguments search;
+};
+
+struct TrainArguments {
+    std::filesystem::path labels;
+    std::filesystem::path output;
+    std::filesystem::path from;
+    /// For each level, the model to take it from; empty if it is to be learnt.
+    std::map<std::string, std::filesystem::path> keep{
+        {"head", {}}, {"screen", {}}, {"network", {}}, {"svm", {}}, {"belly", {}}};
+    std::string recipe = "default";
+    std::uint64_t seed = 1;
+    int threads = 0;
+};
+
+struct EvalArguments {
+    std::filesystem::path labels;
+    std::string criterion = "pose";
+    std::filesystem::path report;
+    std::filesystem::path curve;
+    bool json = false;
+    SearchArguments search{{}, {.threshold = 0}};
+};
+
+struct ImportArguments {
+    std::vector<std::filesystem::path> paths;
+    std::vector<std::filesystem::path> catFree;
+    std::filesystem::path output;
+    std::filesystem::path images;
+    std::filesystem::path masks;
+    std::vector<std::string> headClasses;
+    std::vector<std::string> catClasses;
+    std::string sequence;
+    bool findHeads = false;
+    int threads = 0;
+};
+
+struct InspectArguments {
+    std::filesystem::path subject;
+    std::filesystem::path model;
+    std::filesystem::path drawFolder;
+    std::string feature;
+    bool edges = false;
+    bool frames = false;
+    std::size_t limit = 200;
+};
+
+int importLabels(const ImportArguments& arguments);
+int inspect(const InspectArguments& arguments);
+int detect(const DetectArguments& arguments);
+int train(const TrainArguments& arguments);
+int eval(const EvalArguments& arguments);
+
+} // namespace fctf::cli

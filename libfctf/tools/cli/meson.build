@@ -1,0 +1,16 @@
+cli_lib = static_library(
+    'fctf-cli',
+    'batch.cpp',
+    'console.cpp',
+    'detect.cpp',
+    'eval.cpp',
+    'import.cpp',
+    'inspect.cpp',
+    'main.cpp',
+    'models.cpp',
+    'outputs.cpp',
+    'train.cpp',
+    dependencies: [training_dep, dependency('CLI11', include_type: 'system')],
+    # Nothing here is hot, and CLI11 is slow to optimise.
+    override_options: ['optimization=' + (get_option('b_sanitize') == 'none' ? '1' : '0')],
+)

@@ -1,0 +1,93 @@
+#include "adapter.h"
+#include "commands.h"
+#include "console.h"
+#include "files.h"
+#include "labels/fit.h"
+#include "model_format.h"
+#include "outputs.h"
+#include "parallel.h"
+#include "trainer.h"
+#include "views/collection.h"
+#include "write_file.h"
+
+namespace fctf::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The checksum of all that decides the model, so that a training resumes only from its own checkpoint.
+struct Fingerprint {
+    std::uint32_t checksum = 0;
+
+    template <typename... Values> void add(const Values&... values) {
+        Writer writer;
+        writer(values...);
+        checksum = checksumOf(writer.bytes, checksum);
+    }
+
+    void add(const Scene& scene) {
+        checksum = checksumOf({scene.grey.ptr<char>(), scene.grey.total()}, checksum);
+        add(scene.grey.cols, scene.sequence);
+        for (const auto& [head, belly, ignore, tilt] : scene.cats) {
+            add(head, belly.has_value(), belly.value_or(Point()), ignore, tilt.has_value(), tilt.value_or(0));
+        }
+    }
+};
+
+template <typename Level>
+std::optional<Level> levelOf(const fs::path& file, Level ModelData::*level, Fingerprint& fingerprint) {
+    fingerprint.add(file.empty());
+    if (file.empty()) {
+        return std::nullopt;
+    }
+    const Level kept = modelNamed(file).*level;
+    fingerprint.add(kept);
+    return kept;
+}
+
+} // namespace
+
+int train(const TrainArguments& arguments) {
+    const Recipe recipe = loadRecipe(arguments.recipe);
+    const std::vector<LabelledPicture> pictures = readLabels(arguments.labels);
+    const std::optional<ModelData> base =
+        arguments.from.empty() ? std::nullopt : std::optional(modelNamed(arguments.from));
+    Fingerprint fingerprint;
+    fingerprint.add(std::string(FCTF_VERSION), recipe.source, arguments.seed, base.value_or(ModelData()));
+    const KeptLevels kept{levelOf(arguments.keep.at("head"), &ModelData::head, fingerprint),
+                          levelOf(arguments.keep.at("screen"), &ModelData::screen, fingerprint),
+                          levelOf(arguments.keep.at("network"), &ModelData::network, fingerprint),
+                          levelOf(arguments.keep.at("svm"), &ModelData::svm, fingerprint),
+                          levelOf(arguments.keep.at("belly"), &ModelData::belly, fingerprint)};
+    std::vector<fs::path> inputs{arguments.labels, arguments.recipe, arguments.from};
+    for (const auto& [level, file] : arguments.keep) {
+        inputs.push_back(file);
+    }
+    checkOutput(arguments.output, inputs, pictures);
+
+    ProgressLog log;
+    log.print("reading " + std::to_string(pictures.size()) + " pictures");
+    fs::path checkpointFile = arguments.output;
+    const ModelData model = arenaOf(arguments.threads).execute([&] {
+        return withErrorPrefix(arguments.labels.string(), [&] {
+            const std::vector<Scene> scenes = loadScenes(pictures);
+            std::ranges::for_each(scenes, [&](const Scene& scene) { fingerprint.add(scene); });
+            Checkpoint checkpoint(checkpointFile += cv::format(".%08x.checkpoint", fingerprint.checksum));
+            if (!checkpoint.empty()) {
+                log.print("going on from " + checkpointFile.string());
+            }
+            const Originals originals{pictures.size(), [&](std::size_t i) {
+                                          return Scene{readLabelled(pictures[i], Colours::Grey), pictures[i].cats};
+                                      }};
+            const Progress progress = [&](const std::string& line, double done) { log.print(line, done); };
+            return base ? adapt(*base, scenes, originals, recipe, arguments.seed, progress, checkpoint)
+                        : fctf::train(scenes, recipe, arguments.seed, kept, progress, checkpoint);
+        });
+    });
+    writeFile(arguments.output, encodeModel(model));
+    fs::remove(checkpointFile);
+    log.print("wrote " + arguments.output.string());
+    return EXIT_SUCCESS;
+}
+
+} // namespace fctf::cli

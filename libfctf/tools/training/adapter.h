@@ -1,0 +1,14 @@
+#pragma once
+
+#include "decoy_miner.h"
+#include "journal.h"
+#include "recipe.h"
+
+namespace fctf {
+
+/// Fits a model to a few pictures, without those that it learnt from. Its networks take a few small steps towards
+/// their cats, if they have any, and what it still takes for a cat in them is remembered as a decoy.
+ModelData adapt(ModelData model, std::span<const Scene> scenes, const Originals& originals, const Recipe& recipe,
+                std::uint64_t seed, const Progress& progress, Checkpoint& checkpoint);
+
+} // namespace fctf

@@ -1,0 +1,166 @@
+#include "learners/float_network.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <opencv2/core.hpp>
+
+#include "patch_network.h"
+
+namespace fctf {
+
+LayerValues& LayerValues::operator+=(const LayerValues& other) {
+    std::ranges::transform(weights, other.weights, weights.begin(), std::plus());
+    std::ranges::transform(biases, other.biases, biases.begin(), std::plus());
+    return *this;
+}
+
+Parameters zerosFor(std::span<const Convolution> layers) {
+    Parameters zeros;
+    for (const Convolution& layer : layers) {
+        const std::size_t outputs = layer.shape.outputs;
+        zeros.push_back({std::vector<float>(outputs * layer.depth()), std::vector<float>(outputs)});
+    }
+    return zeros;
+}
+
+Parameters randomFor(std::span<const Convolution> layers, Random& random) {
+    Parameters parameters = zerosFor(layers);
+    for (std::size_t i = 0; i + 1 < layers.size(); ++i) {
+        for (float& weight : parameters[i].weights) {
+            weight = static_cast<float>(random.normal(std::sqrt(2.0 / layers[i].depth())));
+        }
+    }
+    return parameters;
+}
+
+std::vector<float> transposed(std::span<const float> matrix, std::size_t columns) {
+    std::vector<float> result(matrix.size());
+    const auto rows = static_cast<int>(matrix.size() / columns);
+    cv::transpose(cv::Mat(rows, static_cast<int>(columns), CV_32F, const_cast<float*>(matrix.data())),
+                  cv::Mat(result).reshape(1, static_cast<int>(columns)));
+    return result;
+}
+
+std::vector<Layer> quantised(std::span<const Convolution> layers, const Parameters& parameters) {
+    std::vector<Layer> result;
+    for (const auto& [weights, biases] : parameters) {
+        const Convolution& convolution = layers[result.size()];
+        Layer& layer = result.emplace_back(Layer{.shape = convolution.shape, .biases = biases});
+        const std::vector<float> byOutput = transposed(weights, biases.size());
+        for (std::size_t output = 0; output < biases.size(); ++output) {
+            const auto own = std::span(byOutput).subspan(output * convolution.depth(), convolution.depth());
+            const auto [lowest, highest] = std::ranges::minmax(own);
+            const float scale = layer.scales.emplace_back(std::max({-lowest, highest, 1e-12F}) / 127);
+            for (const float weight : own) {
+                layer.weights.push_back(static_cast<std::int8_t>(std::lround(weight / scale)));
+            }
+        }
+    }
+    return result;
+}
+
+Parameters unquantised(std::span<const Layer> layers) {
+    Parameters parameters;
+    for (const Layer& layer : layers) {
+        const std::size_t depth = layer.weights.size() / layer.scales.size();
+        std::vector<float> byOutput(layer.weights.size());
+        for (std::size_t i = 0; i < byOutput.size(); ++i) {
+            byOutput[i] = static_cast<float>(layer.weights[i]) * layer.scales[i / depth];
+        }
+        parameters.push_back({transposed(byOutput, depth), layer.biases});
+    }
+    return parameters;
+}
+
+Backpropagation::Weights::Weights(const Parameters& values) : parameters(values) {
+    for (const auto& [weights, biases] : values) {
+        transposes.push_back(transposed(weights, biases.size()));
+    }
+}
+
+Backpropagation::Backpropagation(std::span<const Convolution> layers) {
+    maps_.emplace_back(kPatches * layers.front().inputSize());
+    for (const Convolution& layer : layers) {
+        const int outputs = layer.shape.outputs;
+        steps_.push_back({layer, layer.windowStarts(kPatches), layer.inputOffsets(1),
+                          offsetsBy(outputs, kPatches * layer.outputSide * layer.outputSide),
+                          offsetsBy(outputs, layer.depth()), offsetsBy(1, outputs)});
+        maps_.emplace_back(kPatches * layer.outputSize());
+    }
+    derivatives_ = maps_;
+}
+
+void Backpropagation::setPatch(int index, std::span<const std::int16_t> patch) {
+    std::ranges::transform(patch, &maps_.front()[index * patch.size()],
+                           [](std::int16_t input) { return static_cast<float>(input) / kUnit; });
+}
+
+std::array<NetworkOutputs, Backpropagation::kPatches> Backpropagation::forward(const Weights& weights) {
+    for (std::size_t i = 0; i < steps_.size(); ++i) {
+        const Step& step = steps_[i];
+        const LayerValues& layer = weights.parameters[i];
+        const int outputs = step.convolution.shape.outputs;
+        std::vector<float>& map = maps_[i + 1];
+        for (const int row : step.outputRows) {
+            std::ranges::copy(layer.biases, &map[row]);
+        }
+        multiplyAdd({maps_[i].data(), step.starts, step.terms}, layer.weights.data(), outputs, outputs, map.data(),
+                    step.outputRows);
+        if (i + 1 < steps_.size()) {
+            for (float& value : map) {
+                value = std::min(std::max(0.0F, value), float{kMaxActivation});
+            }
+        }
+    }
+    std::array<NetworkOutputs, kPatches> outputs{};
+    for (int patch = 0; patch < kPatches; ++patch) {
+        std::copy_n(&maps_.back()[steps_.back().outputRows[patch]], kNetworkOutputs, outputs[patch].begin());
+    }
+    return outputs;
+}
+
+// Neighbouring windows overlap, so each is taken in parts that are no wider than the stride.
+void Backpropagation::passBack(const Step& step, const float* transpose, const float* byOutput, float* byInput) {
+    const Convolution& layer = step.convolution;
+    const int kernel = layer.shape.kernel;
+    for (int y = 0; y < kernel; ++y) {
+        for (int x = 0; x < kernel; x += layer.shape.stride) {
+            const int first = (y * kernel + x) * layer.inputs;
+            multiplyAdd({byOutput, step.outputRows, step.eachOutput}, transpose + first, layer.depth(),
+                        std::min<int>(layer.shape.stride, kernel - x) * layer.inputs, byInput + step.terms[first],
+                        step.starts);
+        }
+    }
+}
+
+void Backpropagation::backward(const Weights& weights, const std::array<NetworkOutputs, kPatches>& derivatives,
+                               Parameters& gradients) {
+    for (int patch = 0; patch < kPatches; ++patch) {
+        std::ranges::transform(derivatives[patch], &derivatives_.back()[steps_.back().outputRows[patch]],
+                               [](double derivative) { return static_cast<float>(derivative); });
+    }
+    for (std::size_t i = steps_.size(); i-- > 0;) {
+        const Step& step = steps_[i];
+        const int outputs = step.convolution.shape.outputs;
+        const float* byOutput = derivatives_[i + 1].data();
+        multiplyAdd({maps_[i].data(), step.terms, step.starts}, byOutput, outputs, outputs, gradients[i].weights.data(),
+                    step.weightRows);
+        // A bias is the weight of an input that is always 1.
+        constexpr float kOne = 1;
+        const std::vector<int> zeros(step.starts.size());
+        multiplyAdd({&kOne, std::span(zeros).first(1), zeros}, byOutput, outputs, outputs, gradients[i].biases.data(),
+                    zeros);
+        if (i > 0) {
+            std::vector<float>& byInput = derivatives_[i];
+            std::ranges::fill(byInput, 0);
+            passBack(step, weights.transposes[i].data(), byOutput, byInput.data());
+            std::ranges::transform(byInput, maps_[i], byInput.begin(), [](float derivative, float activation) {
+                const float unlessCut = activation > 0 ? derivative : 0;
+                return activation < kMaxActivation ? unlessCut : 0;
+            });
+        }
+    }
+}
+
+} // namespace fctf

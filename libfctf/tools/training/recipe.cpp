@@ -1,0 +1,185 @@
+#include "recipe.h"
+
+#include <algorithm>
+
+#include <fctf/error.h>
+
+#include "files.h"
+#include "model_format.h"
+#include "settings.h"
+
+namespace fctf {
+
+// The recipes in models/, in source files that the build writes.
+std::string_view embeddedDefaultRecipe();
+std::string_view embeddedQuickRecipe();
+std::string_view embeddedJointRecipe();
+std::string_view embeddedPartsRecipe();
+
+namespace {
+
+constexpr std::size_t kMaxRecipeBytes = std::size_t{1} << 20;
+
+constexpr std::array kBuiltInNames{"default", "quick", "paper-hb", "paper-h+b"};
+
+std::string_view builtIn(std::size_t index) {
+    return std::array{embeddedDefaultRecipe, embeddedQuickRecipe, embeddedJointRecipe, embeddedPartsRecipe}[index]();
+}
+
+void readBoosting(Settings& settings, BoostingRecipe& recipe, int maxFerns) {
+    settings.number("ferns", recipe.ferns, 1, maxFerns / 2);
+    settings.number("block", recipe.block, kFernsPerStage, 512);
+    settings.number("first_block", recipe.firstBlock, kFernsPerStage, 512);
+    settings.choice("weights", recipe.weighting, {"logistic", "exponential"});
+    settings.number("depth", recipe.depth, 1, kFernTests);
+    settings.number("features", recipe.features, 1, 20'000);
+    settings.number("candidates", recipe.candidates, 1, 20'000);
+    settings.number("draws", recipe.draws, 100, 200'000);
+    settings.number("shrinkage", recipe.shrinkage, 0.01, 1.0);
+}
+
+void readHead(Settings& settings, HeadRecipe& recipe) {
+    settings.number("radius", recipe.lattice.headPixels, Lattice::kFewestPixels, Lattice::kMostPixels);
+    settings.number("scales", recipe.lattice.scalesPerOctave, 2, Lattice::kMostScales);
+    settings.number("row_step", recipe.lattice.rowCells, 1, Lattice::kMostRowCells);
+    settings.choice("edges", recipe.lattice.maps, {"graded", "binary"});
+    settings.number("smallest_radius", recipe.smallestRadius, 8.0, 100.0);
+    readBoosting(settings, recipe.boosting, kMaxHeadFerns);
+    settings.number("scenes", recipe.scenes, 1, 1'000'000);
+    settings.number("views", recipe.views, 1, 1'000'000);
+    settings.number("positives", recipe.positives, 100, 1'000'000);
+    settings.number("negatives", recipe.negatives, 100, 1'000'000);
+    settings.number("tilt", recipe.tilt, 0.0, 180.0);
+    settings.number("miss_rate", recipe.missRate, 0.0, 0.5);
+    settings.number("rejection_loss", recipe.rejectionLoss, 0.0, 0.5);
+}
+
+void readSvm(Settings& settings, SvmRecipe& recipe) {
+    settings.choice("loss", recipe.loss, {"none", "structured", "binary", "rank"});
+    settings.number("slots", recipe.slots, 1, kMaxSlots);
+    settings.choices("transformations", recipe.transformations, {"rotation", "mirror", "shift", "motion"});
+    settings.number("angle", recipe.angle, 0.0, 180.0);
+    settings.number("turns", recipe.turns, 1, 36);
+    settings.number("copies", recipe.copies, 0, 100);
+    settings.number("false_heads", recipe.falseHeads, 1, 200'000);
+    settings.number("cost", recipe.cost, 0.01, 1e7);
+    settings.number("gap", recipe.gap, 1e-4, 0.9);
+    settings.number("passes", recipe.passes, 2, 10'000);
+}
+
+LayerShape layerOf(const toml::node& node) {
+    const auto part = [&](std::size_t index, auto type) {
+        const auto value = numberWithin(toml::node_view(node)[index], type, std::numeric_limits<decltype(type)>::max());
+        if (!value || node.as_array()->size() != 3) {
+            reject(node.source(), "a layer must be [kernel, stride, outputs], such as [3, 2, 32]");
+        }
+        return *value;
+    };
+    return {part(0, std::uint8_t()), part(1, std::uint8_t()), part(2, std::uint16_t())};
+}
+
+void readNetwork(Settings& settings, NetworkRecipe& recipe) {
+    if (settings.list("layers", recipe.layers, layerOf) && !recipe.layers.empty()) {
+        recipe.layers.push_back({1, 1, kColumnBlock});
+    }
+    settings.check("layers", faultOf(recipe.layers));
+    settings.number("steps", recipe.steps, 1, 10'000'000);
+    settings.number("rate", recipe.rate, 1e-6, 0.1);
+    settings.number("decay", recipe.decay, 0.0, 1.0);
+    settings.number("rejection_loss", recipe.rejectionLoss, 0.0, 0.5);
+    settings.number("tilt", recipe.tilt, 0.0, 180.0);
+}
+
+void readBelly(Settings& settings, BellyRecipe& recipe) {
+    readBoosting(settings, recipe.boosting, kMaxBellyFerns);
+    settings.number("views", recipe.views, 10, 200'000);
+    settings.number("false_heads", recipe.falseHeads, 0.0, 0.9);
+    settings.number("rejection_loss", recipe.rejectionLoss, 0.0, 0.5);
+    settings.number("max_evidence", recipe.maxEvidence, 0.0, 1000.0);
+    settings.flag("prior", recipe.prior);
+    settings.choice("edges", recipe.maps, {"graded", "binary"});
+    FeatureRecipe& features = recipe.features;
+    settings.choices("kinds", features.kinds, {kFeatureKindNames.begin(), kFeatureKindNames.end()});
+    settings.choices("frames", features.frames, {kFrameNames.begin(), kFrameNames.end()});
+    settings.flag("turn_edges", features.turnEdges);
+    settings.check("kinds", features.kinds.empty() ? "kinds must not be empty" : "");
+    settings.check("frames", features.frames.empty() ? "frames must not be empty" : "");
+    for (const FeatureKind kind : features.kinds) {
+        const bool readsEdges = kind != FeatureKind::GreyDistance && kind != FeatureKind::BellyOffset;
+        if (readsEdges && (kind >= FeatureKind::EdgeShare) != (recipe.maps == MapKind::Binary)) {
+            for (const char* key : {"kinds", "edges"}) {
+                settings.check(key, std::string("the kind ") + kFeatureKindNames[static_cast<int>(kind)] +
+                                        " does not go with these edges");
+            }
+        }
+    }
+}
+
+void readAdaptation(Settings& settings, AdaptationRecipe& recipe) {
+    settings.number("steps", recipe.steps, 1, 1'000'000);
+    settings.number("rate", recipe.rate, 1e-6, 0.1);
+    settings.number("tilt", recipe.tilt, 0.0, 180.0);
+    settings.number("share", recipe.share, 0.0, 1.0);
+}
+
+// toml++ limits the nesting of values but not that of dotted keys, which it frees by recursion.
+void checkNesting(std::string_view text) {
+    constexpr int kMaxFullStops = 5000;
+    if (std::ranges::count(text, '.') > kMaxFullStops) {
+        throw Error("it has over the limit of " + std::to_string(kMaxFullStops) + " full stops");
+    }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bases are built in, and lead to the default
+void apply(std::string_view text, Recipe& recipe) {
+    checkNesting(text);
+    try {
+        const toml::table table = toml::parse(text);
+        Settings settings(table);
+        std::size_t base = 0;
+        settings.choice("base", base, {kBuiltInNames.begin(), kBuiltInNames.end()});
+        if (text.data() != builtIn(0).data()) {
+            apply(builtIn(base), recipe);
+        }
+        recipe.source += text;
+        settings.number("set_aside", recipe.setAside, 0.01, 0.5);
+        settings.number("true_positive_rate", recipe.truePositiveRate, 0.0, 1.0);
+        settings.section("head", recipe.head, readHead);
+        settings.section("screen", recipe.screen, readNetwork);
+        settings.section("network", recipe.network, readNetwork);
+        settings.section("svm", recipe.svm, readSvm);
+        settings.section("belly", recipe.belly, readBelly);
+        settings.section("adaptation", recipe.adaptation, readAdaptation);
+        settings.rejectUnknown();
+    } catch (const toml::parse_error& error) {
+        reject(error.source(), std::string(error.description()));
+    }
+}
+
+} // namespace
+
+int HeadRecipe::scenesAfter(int learnt) const {
+    constexpr int kFernsForAllScenes = 256;
+    const bool grows = boosting.firstBlock < boosting.block;
+    return grows ? std::max(1, scenes * std::min(learnt + kFernsPerStage, kFernsForAllScenes) / kFernsForAllScenes)
+                 : scenes;
+}
+
+Recipe parseRecipe(std::string_view toml, const std::string& name) {
+    Recipe recipe;
+    recipe.name = std::filesystem::path(name).stem().string();
+    withErrorPrefix(name, [&] { apply(toml, recipe); });
+    return recipe;
+}
+
+Recipe loadRecipe(const std::string& nameOrFile) {
+    if (const auto* name = std::ranges::find(kBuiltInNames, nameOrFile); name != kBuiltInNames.end()) {
+        return parseRecipe(builtIn(name - kBuiltInNames.begin()), nameOrFile);
+    }
+    if (!std::filesystem::exists(nameOrFile)) {
+        throw Error(nameOrFile + ": no such recipe; give default, quick, paper-hb, paper-h+b or a TOML file");
+    }
+    return parseRecipe(readFile(nameOrFile, kMaxRecipeBytes), nameOrFile);
+}
+
+} // namespace fctf

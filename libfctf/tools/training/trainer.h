@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "hierarchy.h"
+#include "journal.h"
+#include "recipe.h"
+#include "views/scene.h"
+
+namespace fctf {
+
+/// Levels of other models, to be used as they are.
+struct KeptLevels {
+    std::optional<HeadLevel> head{};
+    std::optional<NetworkLevel> screen{};
+    std::optional<NetworkLevel> network{};
+    std::optional<SvmLevel> svm{};
+    std::optional<BellyLevel> belly{};
+};
+
+/// Learns a model on the threads of the current arena; their number does not change it. Each level has its
+/// own random stream, so with some kept from an earlier run the others come out as in a whole one.
+ModelData train(std::span<const Scene> scenes, const Recipe& recipe, std::uint64_t seed, const KeptLevels& kept,
+                const Progress& progress, Checkpoint& checkpoint);
+
+} // namespace fctf
