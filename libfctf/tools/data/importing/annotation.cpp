@@ -6,10 +6,6 @@
 
 namespace fctf {
 
-Point centreOf(const Box& box) {
-    return {(box.left + box.right) / 2, (box.top + box.bottom) / 2};
-}
-
 Box boundsOf(std::span<const Point> points) {
     Box box = boxAround(points.front(), 0);
     for (const Point& point : points) {

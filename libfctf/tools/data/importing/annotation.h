@@ -7,6 +7,7 @@
 
 #include <opencv2/core.hpp>
 
+#include "geometry.h"
 #include "labels/labels.h"
 
 // What the readers of other tools' files have in common.
@@ -45,7 +46,6 @@ struct Annotation {
     bool alone = false;
 };
 
-Point centreOf(const Box& box);
 Box boundsOf(std::span<const Point> points);
 
 /// The centre of mass of polygons that do not overlap; none if they have no area.
