@@ -58,10 +58,15 @@ TEST_F(CApi, EveryFormatGivesTheCatsOfTheCppApi) {
         ASSERT_EQ(fctf_report_cat_count(report.get()), 1U) << format;
         const fctf_cat cat = *fctf_report_cat(report.get(), 0);
         Detector reference(toyModel());
-        EXPECT_THAT(
-            detect(reference, parts.size() > 2 ? bgr_ : g),
-            testing::ElementsAre(Cat{
-                {{cat.head_x, cat.head_y}, cat.head_radius}, {cat.belly_x, cat.belly_y}, cat.score, cat.id, cat.tilt}))
+        EXPECT_THAT(detect(reference, parts.size() > 2 ? bgr_ : g),
+                    testing::ElementsAre(Cat{{{cat.head_x, cat.head_y}, cat.head_radius},
+                                             {cat.belly_x, cat.belly_y},
+                                             cat.score,
+                                             cat.id,
+                                             cat.tilt,
+                                             {cat.body_left, cat.body_top, cat.body_right, cat.body_bottom},
+                                             cat.head_seen,
+                                             cat.entered}))
             << format;
         EXPECT_EQ(fctf_report_cat(report.get(), 1), nullptr);
     }

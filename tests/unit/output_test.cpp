@@ -7,11 +7,11 @@
 namespace fctf::test {
 namespace {
 
-constexpr Cat kCat{{{50.004, 40}, 20}, {50, 85.5}, 0.975};
+constexpr Cat kCat{{{50.004, 40}, 20}, {50, 85.5}, 0.975, 0, {}, {10, 15.5, 90, 95}};
 
 TEST(Json, HasTheDocumentedShape) {
-    const std::string cats =
-        R"("cats":[{"score":0.975,"head":{"x":50.0,"y":40.0,"radius":20.0},"belly":{"x":50.0,"y":85.5}}])";
+    const std::string cats = R"("cats":[{"score":0.975,"body":{"left":10.0,"top":15.5,"right":90.0,"bottom":95.0},)"
+                             R"("head":{"x":50.0,"y":40.0,"radius":20.0,"seen":true},"belly":{"x":50.0,"y":85.5}}])";
     EXPECT_EQ(toJson(PictureReport{"a.jpg", 64, 48, {kCat}}),
               R"({"image":"a.jpg","width":64,"height":48,)" + cats + "}");
     EXPECT_EQ(toJson(FrameReport{.frame = 12, .pts = 0.4, .width = 64, .height = 48, .cats = {kCat}}),
@@ -23,6 +23,20 @@ TEST(Json, GivesTheTiltIfItIsKnown) {
                 testing::EndsWith(R"("tilt":-4.3}]})"));
     EXPECT_THAT(toJson(PictureReport{"a", 1, 1, {{.head = {}, .belly = {}, .tilt = -0.01}}}),
                 testing::EndsWith(R"("tilt":0.0}]})"));
+}
+
+TEST(Json, AGuessedHeadHasNoTilt) {
+    const std::string line =
+        toJson(PictureReport{"a", 1, 1, {{.head = {}, .belly = {}, .tilt = 3, .headSeen = false}}});
+    EXPECT_THAT(line, testing::HasSubstr(R"("seen":false)"));
+    EXPECT_THAT(line, testing::Not(testing::HasSubstr("tilt")));
+}
+
+TEST(Json, ATrackedCatSaysWhetherItHasEntered) {
+    const std::string line = toJson(
+        FrameReport{.cats = {{.head = {}, .belly = {}, .id = 1, .entered = true}, {.head = {}, .belly = {}, .id = 2}}});
+    EXPECT_THAT(line, testing::HasSubstr(R"({"id":1,"score":0.0,"entered":true,"body":)"));
+    EXPECT_THAT(line, testing::HasSubstr(R"({"id":2,"score":0.0,"entered":false,"body":)"));
 }
 
 TEST(Json, NamesStayText) {

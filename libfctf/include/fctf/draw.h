@@ -34,6 +34,8 @@ struct Style {
     double lumaBlue = 0.114;
     /// Whether to draw the belly.
     bool bellies = true;
+    /// Whether to draw the body's box.
+    bool boxes = false;
 };
 
 /// One cat's marks: the head's circle with two ticks for its tilt, the belly's dot, a line between them, and a label.

@@ -59,18 +59,24 @@ typedef struct fctf_image {
     bool limited_range;
 } fctf_image;
 
-/** In pixels, from the top left corner of the picture. */
+/** In pixels, from the top left corner of the picture. Later versions may add members at the end. */
 typedef struct fctf_cat {
-    /** The circle includes the ears. */
+    /** The circle includes the ears. Unless `head_seen`, it is only where the head probably is. */
     double head_x, head_y, head_radius;
     /** The centre of the visible silhouette. */
     double belly_x, belly_y;
     /** The probability that this is a cat. */
     double score;
-    /** The slope of the line through the eyes, in degrees, clockwise; NaN if the model has not learnt it. */
+    /** The slope of the line through the eyes, in degrees, clockwise; NaN unless the head is seen and
+     * the model has learnt tilts. */
     double tilt;
     /** From 1, the same through a visit; 0 without tracking. */
     int id;
+    /** The box around what is visible of the cat. */
+    double body_left, body_top, body_right, body_bottom;
+    bool head_seen;
+    /** With tracking: whether its enter event has been sent. */
+    bool entered;
 } fctf_cat;
 
 typedef enum fctf_event_type { FCTF_EVENT_ENTER, FCTF_EVENT_LEAVE } fctf_event_type;

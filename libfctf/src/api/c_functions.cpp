@@ -53,9 +53,11 @@ Model modelOf(const fctf_model* model) {
 
 fctf_report* reportOf(const FrameReport& frame) {
     fctf_report report{frame.fresh, toJson(frame)};
-    for (const auto& [head, belly, score, id, tilt, body, headSeen, entered] : frame.cats) {
-        report.cats.push_back(
-            {head.centre.x, head.centre.y, head.radius, belly.x, belly.y, score, tilt.value_or(NAN), id});
+    for (const Cat& cat : frame.cats) {
+        const Box body = boxAround(cat, frame.headAspect);
+        report.cats.push_back({cat.head.centre.x, cat.head.centre.y, cat.head.radius, cat.belly.x, cat.belly.y,
+                               cat.score, cat.headSeen ? cat.tilt.value_or(NAN) : NAN, cat.id, body.left, body.top,
+                               body.right, body.bottom, cat.headSeen, cat.entered});
     }
     for (const auto& [type, id, duration, bestPts] : frame.events) {
         report.events.push_back(

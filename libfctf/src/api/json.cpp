@@ -17,6 +17,13 @@ Json jsonOf(const Point& point) {
     return {{"x", rounded(point.x, 100)}, {"y", rounded(point.y, 100)}};
 }
 
+Json jsonOf(const Box& box) {
+    return {{"left", rounded(box.left, 100)},
+            {"top", rounded(box.top, 100)},
+            {"right", rounded(box.right, 100)},
+            {"bottom", rounded(box.bottom, 100)}};
+}
+
 Json jsonOf(const std::vector<Cat>& cats, double headAspect = 1) {
     Json list = Json::array();
     for (const Cat& cat : cats) {
@@ -25,10 +32,16 @@ Json jsonOf(const std::vector<Cat>& cats, double headAspect = 1) {
         if (std::abs(headAspect - 1) > 0.01) {
             head["radius_x"] = rounded(cat.head.radius * headAspect, 100);
         }
+        head["seen"] = cat.headSeen;
+        const bool tracked = cat.id > 0;
+        Json& entry = list.emplace_back(tracked ? Json{{"id", cat.id}} : Json::object());
         // Sure cats differ only in the last digits, which rank them.
-        Json& entry = list.emplace_back(cat.id > 0 ? Json{{"id", cat.id}} : Json::object());
-        entry.update({{"score", rounded(cat.score, 1e9)}, {"head", head}, {"belly", jsonOf(cat.belly)}});
-        if (cat.tilt) {
+        entry["score"] = rounded(cat.score, 1e9);
+        if (tracked) {
+            entry["entered"] = cat.entered;
+        }
+        entry.update({{"body", jsonOf(boxAround(cat, headAspect))}, {"head", head}, {"belly", jsonOf(cat.belly)}});
+        if (cat.headSeen && cat.tilt) {
             // Adding 0 turns -0 into 0.
             entry["tilt"] = rounded(*cat.tilt, 10) + 0.0;
         }
