@@ -11,7 +11,8 @@
 
 namespace fctf {
 
-/// A picture that is stretched over the frame. Heads centred on its zeros are left out.
+/// A grey picture that is stretched over the frame. A cat whose anchorOf() is on its black is left out. Black is at
+/// most a sixteenth of the brightest level, so a mask may be 0s and 1s, or painted over a snapshot.
 struct Mask {
     int width = 0;
     int height = 0;
@@ -27,11 +28,14 @@ struct StreamOptions {
     bool motionGate = true;
     /// Analyse one frame in this many.
     int interval = 1;
-    /// Where heads may be centred, in the frame's pixels. The default radii follow its size.
+    /// Where a cat's anchorOf() may be, in the frame's pixels. The default radii follow its size.
     std::optional<Box> region{};
     std::shared_ptr<const Mask> mask{};
     /// A name for the reports.
     std::string source{};
+    /// The seconds that a cat may be unseen before it leaves. With 0, that is 3, but 10 for a still cat that vanished
+    /// away from the frame's edge and comes back to the same place. Any other value holds for every cat.
+    double leaveAfter = 0;
 };
 
 struct VideoFrame {

@@ -54,7 +54,7 @@ void Analyser::prepare(const Layout& layout) {
     gate_.reset();
     search_ = std::make_unique<FrameSearch>(model_, options_, layout);
     if (options_.motionGate) {
-        gate_ = std::make_unique<MotionGate>(layout.storedWidth(), layout.storedHeight(), search_->zone(),
+        gate_ = std::make_unique<MotionGate>(layout.storedWidth(), layout.storedHeight(), search_->area(),
                                              search_->smallestRadius());
     }
 }
@@ -126,7 +126,7 @@ Findings Analyser::analyse(const VideoFrame& frame, const Moment& now) {
         cat = layout.toStored(cat);
     }
     // A track may be predicted or smoothed to where no head is searched.
-    std::erase_if(findings.cats, [&](const Cat& cat) { return !search_->zone().allows(cat.head.centre); });
+    std::erase_if(findings.cats, [&](const Cat& cat) { return !search_->area().allows(cat.head.centre); });
     findings.events = tracker_.takeEvents();
     findings.searched = search_->hasSearched();
     return findings;

@@ -21,9 +21,8 @@ RadiusRange radiiIn(const Box& area, const Options& options) {
 } // namespace
 
 FrameSearch::FrameSearch(Model model, const StreamOptions& options, const Layout& layout)
-    : model_(std::move(model)), threshold_(options.search.threshold), layout_(layout),
-      zone_(options, layout.storedWidth(), layout.storedHeight()),
-      radii_(radiiIn(layout.toUpright(zone_.region()), options.search)) {}
+    : model_(std::move(model)), threshold_(options.search.threshold), layout_(layout), area_(options, layout),
+      radii_(radiiIn(layout.toUpright(area_.region()), options.search)) {}
 
 void FrameSearch::show(const VideoFrame& frame) {
     frame_ = &frame;
@@ -39,16 +38,20 @@ const Pyramid& FrameSearch::pyramid() {
 }
 
 bool FrameSearch::wants(const Circle& head) const {
-    return radii_.holds(head.radius) && zone_.allows(layout_.toStored(head.centre));
+    return radii_.holds(head.radius) && area_.allows(layout_.toStored(head.centre));
+}
+
+bool FrameSearch::wants(const Cat& cat) const {
+    return cat.headSeen ? wants(cat.head) : area_.allows(layout_.toStored(anchorOf(cat)));
 }
 
 std::vector<Cat> FrameSearch::catsAt(std::span<const Box> boxes) {
     const Pyramid& picture = pyramid();
-    if (isEmpty(zone_.bounds())) {
+    if (isEmpty(area_.bounds())) {
         return {};
     }
     const std::vector<Tile> tiles = tilesAt(model_.hierarchy().head.lattice, picture.width(), picture.height(), radii_,
-                                            boxes, layout_.toUpright(zone_.bounds()));
+                                            boxes, layout_.toUpright(area_.bounds()));
     return posesOf(
         model_.hierarchy(), picture, findHeads(model_.hierarchy().head, picture, tiles),
         [&](const Circle& head) { return wants(head); }, threshold_);

@@ -5,7 +5,6 @@
 
 #include "head/tiles.h"
 #include "layout.h"
-#include "zone.h"
 
 namespace fctf {
 
@@ -23,7 +22,9 @@ public:
     /// The likeliest head near the one expected, by a finer and more lenient search, unless it is among `known`.
     std::optional<Cat> catNear(const Cat& expected, std::span<const Cat> known);
 
-    [[nodiscard]] const Zone& zone() const { return zone_; }
+    /// Whether these options allow a cat of that size in that place.
+    [[nodiscard]] bool wants(const Cat& cat) const;
+    [[nodiscard]] const SearchArea& area() const { return area_; }
     [[nodiscard]] double smallestRadius() const { return radii_.smallest; }
 
 private:
@@ -33,7 +34,7 @@ private:
     Model model_;
     double threshold_;
     Layout layout_;
-    Zone zone_;
+    SearchArea area_;
     RadiusRange radii_;
     const VideoFrame* frame_ = nullptr;
     bool searched_ = false;

@@ -1,6 +1,7 @@
 #include "layout.h"
 
 #include <cmath>
+#include <limits>
 
 #include "geometry.h"
 #include "grey.h"
@@ -11,10 +12,27 @@ namespace fctf {
 namespace {
 
 constexpr double kMaxStretch = 8;
+constexpr int kBrightestToBlack = 16;
 
 int stretched(int size, double factor) {
     // Such a slight squeeze is not worth a pass over the frame.
     return factor < 1.02 ? size : static_cast<int>(std::lround(size * factor));
+}
+
+Box boundsOf(const Mask& mask, int black, const Box& frame) {
+    constexpr double kFar = std::numeric_limits<double>::infinity();
+    Box bounds{kFar, kFar, -kFar, -kFar};
+    const double across = frame.right / mask.width;
+    const double down = frame.bottom / mask.height;
+    const std::uint8_t* pixel = mask.pixels.data();
+    for (int y = 0; y < mask.height; ++y) {
+        for (int x = 0; x < mask.width; ++x) {
+            if (*pixel++ > black) {
+                bounds = unionOf(bounds, {x * across, y * down, (x + 1) * across, (y + 1) * down});
+            }
+        }
+    }
+    return bounds;
 }
 
 } // namespace
@@ -82,6 +100,40 @@ GreyView Layout::uprightGrey(const VideoFrame& frame, Storage& storage) const {
         grey = {pixels, stretchedWidth_, stretchedHeight_, stride};
     }
     return turnUpright(grey, orientation_, storage.turned);
+}
+
+Box regionIn(const StreamOptions& options, const Layout& layout) {
+    const Box frame = boxOfSize(layout.storedWidth(), layout.storedHeight());
+    const Box region = intersectionOf(frame, options.region.value_or(frame));
+    if (areaOf(region) == 0) {
+        throw Error("the region lies outside the frame, which is " + std::to_string(layout.storedWidth()) + "x" +
+                    std::to_string(layout.storedHeight()));
+    }
+    return region;
+}
+
+SearchArea::SearchArea(const StreamOptions& options, const Layout& layout)
+    : frame_(boxOfSize(layout.storedWidth(), layout.storedHeight())), region_(regionIn(options, layout)),
+      bounds_(region_), mask_(options.mask) {
+    if (mask_) {
+        black_ = std::ranges::max(mask_->pixels) / kBrightestToBlack;
+        bounds_ = intersectionOf(region_, boundsOf(*mask_, black_, frame_));
+    }
+}
+
+bool SearchArea::allows(const Point& point) const {
+    // Rounding can put a cat on the frame's edge a hair outside it.
+    if (!contains(grown(bounds_, 1e-6), point)) {
+        return false;
+    }
+    if (!mask_) {
+        return true;
+    }
+    const auto index = [](double share, int size) {
+        return std::clamp<std::ptrdiff_t>(static_cast<int>(share * size), 0, size - 1);
+    };
+    return mask_->pixels[index(point.y / frame_.bottom, mask_->height) * mask_->width +
+                         index(point.x / frame_.right, mask_->width)] > black_;
 }
 
 ImageView everyNthRow(ImageView image, int step) {

@@ -47,6 +47,30 @@ private:
     Orientation orientation_ = Orientation::Upright;
 };
 
+/// Where in a stored frame a cat's anchor may be: inside the region, and not on the mask's black.
+class SearchArea {
+public:
+    /// Throws an Error if the region lies outside the frame.
+    SearchArea(const StreamOptions& options, const Layout& layout);
+
+    /// The part of the region that is in the frame.
+    [[nodiscard]] const Box& region() const { return region_; }
+    /// Holds every point that is allowed.
+    [[nodiscard]] const Box& bounds() const { return bounds_; }
+    [[nodiscard]] bool allows(const Point& point) const;
+
+private:
+    Box frame_;
+    Box region_;
+    Box bounds_;
+    std::shared_ptr<const Mask> mask_;
+    /// The mask's brightest level that is black.
+    int black_ = 0;
+};
+
+/// The part of the region that is in the frame. Throws an Error if none is.
+Box regionIn(const StreamOptions& options, const Layout& layout);
+
 /// One row in `step` of the image, from its first.
 ImageView everyNthRow(ImageView image, int step);
 

@@ -8,7 +8,6 @@ stream_lib = static_library(
     'stream.cpp',
     'track.cpp',
     'tracker.cpp',
-    'zone.cpp',
     dependencies: detector_dep,
     kwargs: runtime_options,
 )

@@ -22,13 +22,13 @@ constexpr double kJoiningGap = 4;
 
 } // namespace
 
-MotionGate::MotionGate(int width, int height, const Zone& zone, double smallestRadius)
+MotionGate::MotionGate(int width, int height, const SearchArea& area, double smallestRadius)
     : side_(smallestRadius < 20 ? kSumColumns : 2 * kSumColumns), columns_(width / side_),
       frame_(boxOfSize(width, height)) {
     const auto blocks = static_cast<std::uint32_t>(columns_ * (height / side_));
     for (std::uint32_t block = 0; block < blocks; ++block) {
-        const Box part = intersectionOf(boxOf(block), zone.bounds());
-        if (!isEmpty(part) && zone.allows({(part.left + part.right) / 2, (part.top + part.bottom) / 2})) {
+        const Box part = intersectionOf(boxOf(block), area.bounds());
+        if (!isEmpty(part) && area.allows({(part.left + part.right) / 2, (part.top + part.bottom) / 2})) {
             watched_.push_back(block);
         }
     }

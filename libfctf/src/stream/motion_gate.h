@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "buffer.h"
-#include "zone.h"
+#include "layout.h"
 
 namespace fctf {
 
@@ -11,9 +11,9 @@ namespace fctf {
 /// with the frame before, so that slow change adds up.
 class MotionGate {
 public:
-    MotionGate(int width, int height, const Zone& zone, double smallestRadius);
+    MotionGate(int width, int height, const SearchArea& area, double smallestRadius);
 
-    /// Boxes, in stored pixels, around the blocks of the zone that have changed; all of them for a first frame.
+    /// Boxes, in stored pixels, around the blocks of the area that have changed; all of them for a first frame.
     std::vector<Box> changesIn(const ImageView& frame);
 
 private:

@@ -22,6 +22,9 @@ const StreamOptions& checked(const StreamOptions& options) {
     if (options.interval < 1) {
         throw Error("the interval must be at least 1");
     }
+    if (!(options.leaveAfter >= 0)) {
+        throw Error("the time after which a cat leaves must be 0, for the default, or more");
+    }
     if (options.region &&
         !(options.region->left < options.region->right && options.region->top < options.region->bottom)) {
         throw Error("the region has no area");
@@ -87,7 +90,7 @@ public:
 
     void configure(Model model, const StreamOptions& options) {
         if (layout_ != Layout()) {
-            regionIn(options, layout_.storedWidth(), layout_.storedHeight());
+            regionIn(options, layout_);
         }
         options_ = options;
         newModel_ = std::move(model);
