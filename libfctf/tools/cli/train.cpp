@@ -28,8 +28,9 @@ struct Fingerprint {
     void add(const Scene& scene) {
         checksum = checksumOf({scene.grey.ptr<char>(), scene.grey.total()}, checksum);
         add(scene.grey.cols, scene.sequence);
-        for (const auto& [head, belly, ignore, tilt] : scene.cats) {
-            add(head, belly.has_value(), belly.value_or(Point()), ignore, tilt.has_value(), tilt.value_or(0));
+        for (const Label& cat : scene.cats) {
+            add(cat.head, cat.belly.value_or(Point{-1, -1}), cat.ignore, cat.tilt.value_or(360),
+                cat.body.value_or(Box()));
         }
     }
 };
