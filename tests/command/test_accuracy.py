@@ -57,15 +57,19 @@ class Photos(InFolder):
         self.assertAlmostEqual(sum(cat["score"] for line in lines for cat in line["cats"]) / found, 1, delta=0.07)
 
     def test_eval_agrees_with_the_independent_scorer(self):
-        alarms = self.write("alarms.jsonl", fctf("detect", DATA / "val", "--threshold", "0").stdout)
-        for criterion in ("pose", "pose-loose", "head"):
-            options = (DATA / "val/labels.csv", "--criterion", criterion)
-            theirs = json.loads(run(SHARED / "tools/score", *options, alarms, "--json").stdout)
-            ours = evaluate(*options)
-            errors = ours.pop("median_error")
-            for part, error in theirs.pop("median_error").items():
-                self.assertAlmostEqual(errors[part], error, delta=0.06 if part == "tilt" else 0.0011)
-            self.assertEqual(ours, theirs)
+        for name, criteria in (("val", ("pose", "pose-loose", "head")), ("val-wild", ("body", "presence"))):
+            with open(DATA / name / "labels.csv") as file:
+                pictures = {DATA / name / row["image"] for row in csv.DictReader(file)}
+            alarms = self.write("alarms.jsonl", fctf("detect", *pictures, "--threshold", "0").stdout)
+            for criterion in criteria:
+                options = (DATA / name / "labels.csv", "--criterion", criterion)
+                theirs = json.loads(run(SHARED / "tools/score", *options, alarms, "--json").stdout)
+                ours = evaluate(*options)
+                errors, their_errors = ours.pop("median_error"), theirs.pop("median_error")
+                self.assertEqual(errors.keys(), their_errors.keys())
+                for part, error in their_errors.items():
+                    self.assertAlmostEqual(errors[part], error, delta=0.06 if part == "tilt" else 0.0011)
+                self.assertEqual(ours, theirs)
 
 
 def is_found(row, lines):

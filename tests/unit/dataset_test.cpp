@@ -1,6 +1,6 @@
 #include "evaluation/scoring.h"
 #include "files.h"
-#include "labels/labels.h"
+#include "labels/fit.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "write_file.h"
@@ -33,6 +33,39 @@ TEST_F(Labels, HoldTiltsAndSequencesAndAreWrittenAsTheyAreRead) {
                 failsWith("line 3", "only one"));
 }
 
+TEST_F(Labels, ACatHasAHeadABodyOrBoth) {
+    const std::string header = "image,body_left,body_top,body_right,body_bottom,belly_x,belly_y,name";
+    const std::vector<LabelledPicture> pictures =
+        read(header + ",head_x,head_y,head_radius\na,1,2,30,40,5,6,Tom\na,1,2,30,40,,,,7,8,9\na,,,,,,,,7,8,9\nb");
+    const Box body{1, 2, 30, 40};
+    const std::vector<LabelledPicture> expected{{folder_ / "a",
+                                                 {{.head = {}, .belly = Point{5, 6}, .body = body, .name = "Tom"},
+                                                  {.head = {{7, 8}, 9}, .body = body},
+                                                  {.head = {{7, 8}, 9}}}},
+                                                {folder_ / "b", {}}};
+    EXPECT_TRUE(pictures == expected);
+    writeLabels(folder_ / "copy.csv", pictures);
+    EXPECT_TRUE(readLabels(folder_ / "copy.csv") == expected);
+    EXPECT_THAT([&] { read(header + "\na,1,2,30"); }, failsWith("line 2", "body_bottom"));
+    EXPECT_THAT([&] { read(header + "\na,50,60,30,40"); }, failsWith("line 2", "-20 wide"));
+    EXPECT_THAT([&] { read(header + "\na,0.1,0.1,0.5,0.5"); }, failsWith("line 2", "in pixels"));
+    EXPECT_THAT([&] { read("image,body_left,body_top\na"); }, failsWith("no column body_right"));
+    EXPECT_THAT([&] { read("image,xmin,ymin\na,1,2"); }, failsWith("needs the columns"));
+    EXPECT_NO_THROW(checkFit(read(header + "\na,110,110,130,140,120,120")[0], {200, 200}));
+    EXPECT_THAT([&] { checkFit(read(header + "\na,110,110,130,140")[0], {99, 99}); }, failsWith("body lies outside"));
+}
+
+TEST_F(Labels, AnyNameIsReadBackAndNoneIsAFormula) {
+    for (const std::string name : {"=cmd()", "'=1", "+a", "-a", "@a", "'tis", "a\\b", "a, \"b\"", "a\nb"}) {
+        const std::vector<LabelledPicture> pictures{
+            {folder_ / (name + " "), {{.head = {{1, 2}, 3}, .name = name}}, name}};
+        writeFile(pictures[0].file, "");
+        writeLabels(folder_ / "labels.csv", pictures);
+        EXPECT_TRUE(readLabels(folder_ / "labels.csv") == pictures) << name;
+        EXPECT_THAT(readFile(folder_ / "labels.csv", 1000), testing::Not(testing::ContainsRegex("[,\n]\"?[-=+@]")));
+    }
+}
+
 TEST_F(Labels, ReadTheSameHoweverTheyWereSaved) {
     const std::vector<LabelledPicture> expected{
         {folder_ / "cats/a, b.jpg", {{{{10.5, 20}, 5}, Point{11, 30.25}}, {{{1, 2}, 3}, std::nullopt, true}}},
@@ -59,7 +92,8 @@ TEST_F(Labels, ABadRowNamesItsLineAndCause) {
                                 {"a.jpg,1,2,3,4", "belly_y"},
                                 {"a.jpg,1,2,3,,,maybe", "ignore is \"maybe\""},
                                 {"a.jpg,1,5,2,5,3,5,4,5", "more fields"},
-                                {"a.jpg,,,,,,1", "no head to ignore"},
+                                {"a.jpg,,,,,,1", "neither a head nor a body"},
+                                {"a.jpg,,,,4,5", "there is a belly"},
                                 {",1,2,3", "image column is empty"}}) {
         EXPECT_THAT(
             [&] {
@@ -77,7 +111,7 @@ TEST_F(Labels, ABadHeaderSaysWhatIsMissing) {
     EXPECT_THAT([&] { read("image,head_x,head_y,head_radius\n"); }, failsWith("no pictures"));
 }
 
-constexpr Label kCat{{{100, 100}, 20}, Point{100, 140}};
+const Label kCat{{{100, 100}, 20}, Point{100, 140}};
 
 TEST(Scoring, CriteriaDifferInTheirTolerance) {
     const auto hits = [](const Cat& alarm, Criterion criterion) {
@@ -89,6 +123,53 @@ TEST(Scoring, CriteriaDifferInTheirTolerance) {
     EXPECT_FALSE(hits({{{100, 100}, 31}, {100, 140}}, Criterion::PoseLoose));
     EXPECT_TRUE(hits({{{139, 100}, 20}, {100, 219}}, Criterion::PoseLoose));
     EXPECT_TRUE(hits({{{100, 100}, 20}, {900, 900}}, Criterion::Head));
+}
+
+const Label kWholeCat{.head = {}, .belly = Point{50, 50}, .body = Box{0, 0, 100, 100}};
+
+Cat boxed(double left, double score = 1) {
+    return {.head = {{900, 900}, 9}, .belly = {50, 60}, .score = score, .body = {left, 0, left + 100, 100}};
+}
+
+TEST(Scoring, ABodyNeedsHalfOfTheUnionAndPresenceOnlyTheMiddle) {
+    const auto hits = [](double left, Criterion criterion) {
+        return matchAlarms({boxed(left)}, std::array{kWholeCat}, criterion)[0].cat.has_value();
+    };
+    EXPECT_TRUE(hits(33, Criterion::Body));
+    EXPECT_FALSE(hits(34, Criterion::Body));
+    EXPECT_TRUE(hits(50, Criterion::Presence));
+    EXPECT_FALSE(hits(51, Criterion::Presence));
+    Label ignored = kWholeCat;
+    ignored.ignore = true;
+    const std::vector<ScoredPicture> pictures{{{kWholeCat}, {boxed(0), boxed(1, 0.5)}}, {{ignored}, {boxed(45)}}};
+    const Evaluation result = evaluate(pictures, Criterion::Body);
+    EXPECT_EQ(result.recall, 1);
+    EXPECT_EQ(result.falseAlarms, 0.5);
+    EXPECT_THAT(result.errors(), testing::ElementsAre(testing::Field(&MedianError::value, 0.1)));
+    // Where heads are sought, a cat without one is neither missed nor a false alarm.
+    EXPECT_EQ(evaluate(pictures, Criterion::Head).cats, 0U);
+    EXPECT_EQ(evaluate(pictures, Criterion::Head).falseAlarms, 0);
+}
+
+TEST(Scoring, TheLabelsChooseTheCriterionAndRefuseOneThatTheyCannotServe) {
+    const std::vector<LabelledPicture> pictures{{"a", {kCat}, "", {2, 2}}, {"b", {kWholeCat}, "", {3, 3}}};
+    const std::span all(pictures);
+    EXPECT_EQ(criterionFor(all.first(1), ""), Criterion::Pose);
+    EXPECT_EQ(criterionFor(all.last(1), ""), Criterion::Body);
+    EXPECT_EQ(criterionFor(all.last(1), "presence"), Criterion::Presence);
+    EXPECT_THAT([&] { criterionFor(all.first(1), "body"); }, failsWith("line 2 has no body"));
+    EXPECT_THAT([&] { criterionFor(all.last(1), "head"); }, failsWith("line 3 has no head"));
+    EXPECT_THAT([&] { criterionFor(all, ""); }, failsWith("line 3 has no head", "line 2 has no body"));
+}
+
+TEST(Scoring, ATiltsErrorCountsOnlyWhereBothHaveOne) {
+    Label tilted = kCat;
+    tilted.tilt = 170;
+    const Cat level{kCat.head, {100, 140}, 1};
+    const Cat turned{kCat.head, {100, 140}, 1, 0, -170};
+    const std::vector<ScoredPicture> pictures{{{tilted}, {level}}, {{kCat}, {turned}}, {{tilted}, {turned}}};
+    EXPECT_EQ(evaluate(std::span(pictures).first(2), Criterion::Pose).tiltError, std::nullopt);
+    EXPECT_EQ(evaluate(pictures, Criterion::Pose).tiltError, 20);
 }
 
 TEST(Scoring, CountsRepeatsAsFalseAndIgnoredLabelsAsNothing) {

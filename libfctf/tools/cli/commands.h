@@ -43,7 +43,8 @@ struct TrainArguments {
 
 struct EvalArguments {
     std::filesystem::path labels;
-    std::string criterion = "pose";
+    /// With none, the labels decide.
+    std::string criterion;
     std::filesystem::path report;
     std::filesystem::path curve;
     bool json = false;

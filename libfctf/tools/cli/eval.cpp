@@ -1,5 +1,4 @@
 #include <cmath>
-#include <map>
 
 #include <nlohmann/json.hpp>
 #include <opencv2/core.hpp>
@@ -9,6 +8,7 @@
 #include "batch.h"
 #include "console.h"
 #include "evaluation/page.h"
+#include "files.h"
 #include "labels/fit.h"
 #include "outputs.h"
 #include "parallel.h"
@@ -63,6 +63,9 @@ void printTable(const Evaluation& result, const std::string& criterion) {
 
 int eval(const EvalArguments& arguments) {
     const std::vector<LabelledPicture> pictures = readLabels(arguments.labels);
+    const Criterion criterion =
+        withErrorPrefix(arguments.labels.string(), [&] { return criterionFor(pictures, arguments.criterion); });
+    const std::string criterionName(kCriterionNames[static_cast<int>(criterion)]);
     for (const auto& [output, other] :
          {std::pair{arguments.report, arguments.curve}, {arguments.curve, arguments.report}}) {
         if (!output.empty()) {
@@ -88,19 +91,15 @@ int eval(const EvalArguments& arguments) {
         printError(
             cv::format("the figures leave out %zu of %zu pictures", pictures.size() - scored.size(), pictures.size()));
     }
-    const std::map<std::string, Criterion> criteria{
-        {"pose", Criterion::Pose}, {"pose-loose", Criterion::PoseLoose}, {"head", Criterion::Head}};
-    const Criterion criterion = criteria.at(arguments.criterion);
     const Evaluation result = evaluate(scored, criterion);
-    (arguments.json ? printJson : printTable)(result, arguments.criterion);
+    (arguments.json ? printJson : printTable)(result, criterionName);
     if (!arguments.curve.empty()) {
         writeFile(arguments.curve, curveTable(result));
     }
     if (!arguments.report.empty()) {
         const std::filesystem::path& model = arguments.search.model;
         const PageHeading heading{arguments.labels.string(), model.empty() ? "The built-in model" : model.string(),
-                                  arguments.criterion,
-                                  std::max(Options().threshold, arguments.search.options.threshold)};
+                                  criterionName, std::max(Options().threshold, arguments.search.options.threshold)};
         writeFile(arguments.report, arenaOf(arguments.search.options.threads).execute([&] {
             return reportPage(heading, scored, files, criterion);
         }));

@@ -23,7 +23,7 @@ std::vector<Label> catsFound(const Model& model, const cv::Mat& picture) {
     Detector detector(model, {.threads = 1});
     std::vector<Label> cats;
     for (const Cat& cat : fctf::detect(detector, picture)) {
-        cats.push_back({cat.head, cat.belly, false, cat.tilt});
+        cats.push_back({cat.headSeen ? cat.head : Circle(), cat.belly, false, cat.tilt, cat.body});
     }
     return cats;
 }
@@ -54,9 +54,10 @@ void drawAll(const InspectArguments& arguments, const std::vector<LabelledPictur
             const std::vector<Label> cats = labelled ? pictures[i].cats : catsFound(model, picture);
             drawLabels(cats, picture);
             for (const Label& cat : cats) {
-                if (arguments.frames) {
+                // Frames and features are laid out from a head.
+                if (cat.hasHead() && arguments.frames) {
                     drawFrames(cat, picture);
-                } else if (feature) {
+                } else if (cat.hasHead() && feature) {
                     feature->draw(cat, picture);
                 }
             }

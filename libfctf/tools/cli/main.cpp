@@ -19,7 +19,7 @@ void addThreads(CLI::App& command, int& threads) {
 void addLabels(CLI::App& command, std::filesystem::path& labels) {
     command
         .add_option("labels", labels,
-                    "A CSV file with the columns image, head_x, head_y, head_radius, belly_x, belly_y")
+                    "A CSV file that gives each cat's picture, and its body's box, its head's circle or both")
         ->required()
         ->type_name("LABELS.csv");
 }
@@ -77,9 +77,10 @@ CLI::App* addTrain(CLI::App& app, TrainArguments& arguments) {
 CLI::App* addEval(CLI::App& app, EvalArguments& arguments) {
     CLI::App* command = app.add_subcommand("eval", "Measure recall against false alarms, and the error of the poses");
     addLabels(*command, arguments.labels);
-    command->add_option("--criterion", arguments.criterion, "When an alarm hits a cat")
-        ->check(CLI::IsMember({"pose", "pose-loose", "head"}))
-        ->capture_default_str()
+    command
+        ->add_option("--criterion", arguments.criterion,
+                     "When an alarm hits a cat (default: pose if every cat has a head, otherwise body)")
+        ->check(CLI::IsMember({"pose", "pose-loose", "head", "body", "presence"}))
         ->type_name("NAME");
     command->add_flag("--json", arguments.json, "Print JSON in place of a table");
     command->add_option("--report", arguments.report, "Write a page with the curve and the worst errors")

@@ -16,7 +16,6 @@ data_libraries = [
 ]
 data_lib = static_library(
     'fctf-data',
-    'evaluation/html.cpp',
     'evaluation/page.cpp',
     'evaluation/scoring.cpp',
     'importing/annotation.cpp',
@@ -28,10 +27,8 @@ data_lib = static_library(
     'importing/landmarks.cpp',
     'importing/report.cpp',
     'importing/voc.cpp',
-    'labels/csv.cpp',
     'labels/fit.cpp',
     'labels/labels.cpp',
-    'labels/labels_writer.cpp',
     'pictures/bmp.cpp',
     'pictures/codec.cpp',
     'pictures/exif.cpp',

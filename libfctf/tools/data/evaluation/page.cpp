@@ -1,26 +1,100 @@
 #include "evaluation/page.h"
 
+#include <numeric>
+
+#include <glib.h>
 #include <opencv2/imgproc.hpp>
 
-#include <fctf/draw.h>
-#include <fctf/opencv.h>
-
-#include "evaluation/html.h"
+#include "geometry.h"
+#include "labels/fit.h"
 #include "parallel.h"
-#include "pictures/pictures.h"
 
 namespace fctf {
 namespace {
 
 constexpr std::size_t kShown = 24;
 
+constexpr std::string_view kStyle = R"(
+body { font: 16px/1.45 system-ui, sans-serif; color: #1c1c1c; background: #fff;
+       max-width: 66rem; margin: 2rem auto; padding: 0 1rem }
+h2 { margin-top: 2.2rem }
+table { border-collapse: collapse; margin: 1rem 0; display: block; overflow-x: auto }
+th, td { padding: .25rem .7rem; text-align: right; border-bottom: 1px solid #ddd; white-space: nowrap }
+th { text-align: left; font-weight: 600 }
+svg { width: 100%; max-width: 44rem; font-size: 13px }
+p, figcaption { overflow-wrap: anywhere }
+figure { display: inline-block; vertical-align: top; width: 160px; margin: 0 12px 14px 0; font-size: 12px }
+)";
+
+std::string taken(gchar* owned) {
+    std::string copy = owned;
+    g_free(owned);
+    return copy;
+}
+
+// Any bytes, as text that a browser shows and does not act on.
+std::string escaped(std::string_view bytes) {
+    return taken(g_markup_escape_text(taken(g_utf8_make_valid(std::string(bytes).c_str(), -1)).c_str(), -1));
+}
+
+std::string document(const std::string& title, const std::string& body) {
+    return std::string(R"(<!DOCTYPE html><html lang="en"><meta charset="utf-8">)"
+                       R"(<meta name="viewport" content="width=device-width"><title>)") +
+           title + "</title><style>" + std::string(kStyle) + "</style><h1>" + title + "</h1>\n" + body + "</html>\n";
+}
+
+// Each row's first cell is its heading.
+std::string table(const std::vector<std::vector<std::string>>& rows) {
+    std::string page = "<table>";
+    for (const std::vector<std::string>& row : rows) {
+        page += "<tr><th>" + row.front();
+        for (const std::string& cell : std::span(row).subspan(1)) {
+            page += "<td>" + cell;
+        }
+    }
+    return page + "</table>\n";
+}
+
+std::string figure(const cv::Mat& picture, const std::string& caption) {
+    const std::string bytes = encodeJpeg(picture, 85);
+    return R"(<figure><img width="160" height="160" alt="" src="data:image/jpeg;base64,)" +
+           taken(g_base64_encode(bytesOf(bytes), bytes.size())) + R"("><figcaption>)" + caption +
+           "</figcaption></figure>\n";
+}
+
+// Recall against false alarms, on a logarithmic axis.
+std::string plot(std::span<const CurvePoint> curve, const CurvePoint& marked) {
+    const auto x = [](double rate) { return 60 + 150 * (std::log10(std::clamp(rate, 0.001, 10.0)) + 3); };
+    const auto y = [](double recall) { return 320 - 300 * recall; };
+    std::string svg =
+        R"(<svg viewBox="0 0 680 370" role="img" aria-label="Cats found against false alarms a picture">)";
+    for (const double rate : {0.001, 0.01, 0.1, 1.0, 10.0}) {
+        svg += cv::format(R"(<path d="M%g 20V320" stroke="#ddd"/><text x="%g" y="338" text-anchor="middle">%g</text>)",
+                          x(rate), x(rate), rate);
+    }
+    for (int percent = 0; percent <= 100; percent += 20) {
+        svg += cv::format(R"(<path d="M60 %gH660" stroke="#ddd"/><text x="52" y="%g" text-anchor="end">%d%%</text>)",
+                          y(percent / 100.0), y(percent / 100.0) + 4, percent);
+    }
+    svg += R"svg(<text x="360" y="362" text-anchor="middle">false alarms a picture</text>)svg"
+           R"svg(<text transform="translate(12 170) rotate(-90)" text-anchor="middle">cats found</text>)svg"
+           R"svg(<polyline fill="none" stroke="#0b62c4" stroke-width="2" points=")svg";
+    std::string last;
+    for (const CurvePoint& point : curve) {
+        const std::string next = cv::format("%.0f,%.0f ", x(point.falseAlarms), y(point.recall));
+        svg += next == std::exchange(last, next) ? "" : next;
+    }
+    return svg + cv::format(R"("/><circle cx="%.0f" cy="%.0f" r="5" fill="#c4390b"/></svg>)", x(marked.falseAlarms),
+                            y(marked.recall));
+}
+
 /// A labelled cat, with the score of the alarm that found it, or a false alarm.
 struct Case {
     std::size_t picture = 0;
-    Cat pose;
-    bool hasBelly = true;
-    /// Whether a head was found there, and only its belly was too far off.
-    bool onlyTheBelly = false;
+    Label label;
+    double score = 0;
+    /// Whether a more lenient criterion finds the cat.
+    bool nearMiss = false;
 };
 
 struct Cases {
@@ -31,27 +105,28 @@ struct Cases {
 Cases casesOf(std::span<const ScoredPicture> pictures, Criterion criterion) {
     Cases cases;
     for (std::size_t i = 0; i < pictures.size(); ++i) {
-        std::vector<Match> matches = matchAlarms(pictures[i].alarms, pictures[i].cats, criterion);
-        const std::vector<Match> byHead = matchAlarms(pictures[i].alarms, pictures[i].cats, Criterion::Head);
-        for (const Label& cat : pictures[i].cats) {
+        const ScoredPicture& picture = pictures[i];
+        const std::vector<Match> matches = matchAlarms(picture.alarms, picture.cats, criterion);
+        const std::vector<Match> lenient =
+            matchAlarms(picture.alarms, picture.cats, isByBody(criterion) ? Criterion::Presence : Criterion::Head);
+        for (const Label& cat : picture.cats) {
             const auto match = std::ranges::find(matches, cat, &Match::cat);
-            if (!cat.ignore) {
-                cases.cats.push_back({i,
-                                      {cat.head, cat.belly.value_or(cat.head.centre),
-                                       match == matches.end() ? 0 : match->alarm.score, 0, cat.tilt},
-                                      cat.belly.has_value(),
-                                      match == matches.end() && std::ranges::count(byHead, cat, &Match::cat) > 0});
+            if (counts(cat, criterion)) {
+                cases.cats.push_back({i, cat, match == matches.end() ? 0 : match->alarm.score,
+                                      std::ranges::count(lenient, cat, &Match::cat) > 0});
             }
         }
-        for (const Match& match : matches) {
-            if (!match.cat) {
-                cases.falseAlarms.push_back({i, match.alarm});
+        for (const auto& [alarm, cat] : matches) {
+            if (!cat) {
+                const bool showsBody = isByBody(criterion) || !alarm.headSeen;
+                const Label seen{alarm.headSeen ? alarm.head : Circle(), alarm.belly, false, alarm.tilt,
+                                 showsBody ? std::optional(boxAround(alarm)) : std::nullopt};
+                cases.falseAlarms.push_back({i, seen, alarm.score});
             }
         }
     }
-    const auto scoreOf = [](const Case& item) { return item.pose.score; };
-    std::ranges::stable_sort(cases.cats, {}, scoreOf);
-    std::ranges::stable_sort(cases.falseAlarms, std::greater(), scoreOf);
+    std::ranges::stable_sort(cases.cats, {}, &Case::score);
+    std::ranges::stable_sort(cases.falseAlarms, std::greater(), &Case::score);
     return cases;
 }
 
@@ -64,10 +139,10 @@ std::string recallBy(const std::string& heading, const std::vector<double>& limi
         int all = 0;
         int found = 0;
         for (const Case& cat : cats) {
-            if (const std::optional<double> value = measure(cat.pose);
+            if (const std::optional<double> value = measure(cat.label);
                 value && *value >= limits[i] && (last || *value < limits[i + 1])) {
                 ++all;
-                found += cat.pose.score >= threshold ? 1 : 0;
+                found += cat.score >= threshold ? 1 : 0;
             }
         }
         rows[0].push_back(last ? cv::format("%g or more", limits[i])
@@ -75,42 +150,58 @@ std::string recallBy(const std::string& heading, const std::vector<double>& limi
         rows[1].push_back(std::to_string(all));
         rows[2].push_back(all > 0 ? cv::format("%.1f", 100.0 * found / all) : "");
     }
-    return html::table(rows);
+    return table(rows);
 }
 
-cv::Mat closeUpOf(const cv::Mat& picture, const Case& item, const Colour& colour) {
+cv::Mat closeUpOf(const cv::Mat& picture, Label cat, const Colour& colour) {
     constexpr int kSide = 240;
-    const auto& [centre, radius] = item.pose.head;
-    const double scale = kSide / (5 * radius);
+    const Box shown = cat.body.value_or(
+        boxAround(Point{cat.head.centre.x, cat.head.centre.y + 0.4 * cat.head.radius}, 2 * cat.head.radius));
+    const double scale = kSide / (1.25 * std::max({shown.right - shown.left, shown.bottom - shown.top, 1.0}));
     cv::Mat source = picture;
     const double shrink = std::min(1.0, std::max(2 * scale, 2.0 / std::min(picture.cols, picture.rows)));
     cv::resize(picture, source, {}, shrink, shrink, cv::INTER_AREA);
     const auto moved = [&](const Point& point) {
-        return Point{kSide / 2.0 + scale * (point.x - item.pose.head.centre.x),
-                     0.42 * kSide + scale * (point.y - item.pose.head.centre.y)};
+        return Point{kSide / 2.0 + scale * (point.x - centreOf(shown).x),
+                     kSide / 2.0 + scale * (point.y - centreOf(shown).y)};
     };
     cv::Mat view;
     cv::warpAffine(source, view, cv::Matx23d(scale / shrink, 0, moved({}).x, 0, scale / shrink, moved({}).y),
                    {kSide, kSide}, cv::INTER_LINEAR, cv::BORDER_CONSTANT, cv::Scalar::all(235));
-    const Cat cat{.head = {moved(centre), radius * scale}, .belly = moved(item.pose.belly), .tilt = item.pose.tilt};
-    draw({&cat, 1}, canvasOf(view), {.colour = colour, .labels = false, .bellies = item.hasBelly});
+    cat.head = {moved(cat.head.centre), cat.head.radius * scale};
+    if (cat.belly) {
+        cat.belly = moved(*cat.belly);
+    }
+    if (cat.body) {
+        cat.body = boxOf(moved({shown.left, shown.top}), moved({shown.right, shown.bottom}));
+    }
+    drawLabel(cat, view, colour);
     return view;
 }
 
-std::string gallery(std::span<const Case> cases, std::span<const std::filesystem::path> files, const Colour& colour) {
-    std::vector<std::vector<char>> figures(std::min(cases.size(), kShown));
+std::string gallery(std::span<const Case> cases, std::span<const std::filesystem::path> files, const Colour& colour,
+                    const std::string& nearMiss) {
+    std::vector<std::string> figures(std::min(cases.size(), kShown));
     parallelFor(figures.size(), [&](std::size_t i) {
-        const std::filesystem::path& file = files[cases[i].picture];
-        const double score = cases[i].pose.score;
-        const std::string figure = html::figure(closeUpOf(readPicture(file, Colours::Bgr), cases[i], colour),
-                                                (score > 0               ? cv::format("<b>score %.3f</b><br>", score)
-                                                 : cases[i].onlyTheBelly ? "<b>belly misplaced</b><br>"
-                                                                         : "<b>no alarm</b><br>") +
-                                                    html::text(file.filename().string()));
-        figures[i].assign(figure.begin(), figure.end());
+        const Case& item = cases[i];
+        const std::string verdict = item.score > 0  ? cv::format("score %.3f", item.score)
+                                    : item.nearMiss ? nearMiss
+                                                    : "no alarm";
+        figures[i] = figure(closeUpOf(readPicture(files[item.picture], Colours::Bgr), item.label, colour),
+                            "<b>" + verdict + "</b><br>" + escaped(files[item.picture].filename().string()));
     });
-    const std::vector<char> all = joined(std::move(figures));
-    return cases.empty() ? "<p>None.</p>\n" : std::string(all.begin(), all.end());
+    return cases.empty() ? "<p>None.</p>\n" : std::accumulate(figures.begin(), figures.end(), std::string());
+}
+
+std::string recallTables(std::span<const Case> cats, double threshold, Criterion criterion) {
+    if (isByBody(criterion)) {
+        return recallBy("Body size, pixels", {0, 32, 64, 128, 256, 512}, cats, threshold,
+                        [](const Label& cat) { return sizeOf(cat.body.value_or(Box())); });
+    }
+    return recallBy("Head radius, pixels", {0, 16, 24, 40, 64, 100, 160}, cats, threshold,
+                    [](const Label& cat) { return cat.head.radius; }) +
+           recallBy("Tilt either way, degrees", {0, 5, 10, 20, 30, 45, 90}, cats, threshold,
+                    [](const Label& cat) { return cat.tilt ? std::optional(std::abs(*cat.tilt)) : std::nullopt; });
 }
 
 std::string summaryOf(const Evaluation& result) {
@@ -125,7 +216,7 @@ std::string summaryOf(const Evaluation& result) {
         std::ranges::replace(name, '_', ' ');
         errors.push_back({name, cv::format("%.3g %s", error.value, error.unit)});
     }
-    return html::table(rates) + html::table(errors);
+    return table(rates) + table(errors);
 }
 
 } // namespace
@@ -139,25 +230,22 @@ std::string reportPage(const PageHeading& heading, std::span<const ScoredPicture
         usual = point.score >= heading.threshold ? point : usual;
     }
     const std::span misses(cases.cats.begin(), std::ranges::partition_point(cases.cats, [&](const Case& cat) {
-                               return cat.pose.score < heading.threshold;
+                               return cat.score < heading.threshold;
                            }));
-    return html::document(
+    const std::string misplaced = isByBody(criterion) ? "box" : "belly";
+    return document(
         "fctf evaluation",
-        "<p>" + html::text(heading.model) + " on " + html::text(heading.labels) +
+        "<p>" + escaped(heading.model) + " on " + escaped(heading.labels) +
             cv::format(": %zu pictures with %zu cats, by the criterion %s. At a threshold of %g, the dot on the curve, "
                        "it finds <b>%.1f%%</b> of the cats and raises <b>%.3f</b> false alarms a picture.</p>\n",
                        result.pictures, result.cats, heading.criterion.c_str(), heading.threshold, 100 * usual.recall,
                        usual.falseAlarms) +
-            html::plot(result.curve, usual) + summaryOf(result) + "<h2>Recall at that threshold</h2>\n" +
-            recallBy("Head radius, pixels", {0, 16, 24, 40, 64, 100, 160}, cases.cats, heading.threshold,
-                     [](const Cat& cat) { return cat.head.radius; }) +
-            recallBy("Tilt either way, degrees", {0, 5, 10, 20, 30, 45, 90}, cases.cats, heading.threshold,
-                     [](const Cat& cat) { return cat.tilt ? std::optional(std::abs(*cat.tilt)) : std::nullopt; }) +
+            plot(result.curve, usual) + summaryOf(result) + "<h2>Recall at that threshold</h2>\n" +
+            recallTables(cases.cats, heading.threshold, criterion) +
             "<h2>Worst misses</h2>\n<p>The labels of the cats that scored lowest.</p>\n" +
-            gallery(misses, files, {0, 255, 64}) +
-            "<h2>Worst false alarms</h2>\n<p>The highest scores that hit no label. Some may be cats with a misplaced "
-            "belly, or that nobody labelled.</p>\n" +
-            gallery(cases.falseAlarms, files, {255, 48, 48}));
+            gallery(misses, files, {0, 255, 64}, misplaced + " misplaced") +
+            "<h2>Worst false alarms</h2>\n<p>The highest scores that hit no label. Some may be cats with a misplaced " +
+            misplaced + ", or that nobody labelled.</p>\n" + gallery(cases.falseAlarms, files, {255, 48, 48}, ""));
 }
 
 } // namespace fctf

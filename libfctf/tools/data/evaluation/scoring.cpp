@@ -4,20 +4,30 @@
 #include <iterator>
 #include <tuple>
 
+#include <fctf/error.h>
+
 #include "geometry.h"
 
 namespace fctf {
 namespace {
 
 bool hits(const Cat& alarm, const Label& cat, Criterion criterion) {
+    const bool lenient = !counts(cat, criterion);
+    if (cat.body && (isByBody(criterion) || !cat.hasHead())) {
+        return lenient || criterion == Criterion::Presence ? contains(*cat.body, centreOf(boxAround(alarm)))
+                                                           : overlapOf(*cat.body, boxAround(alarm)) >= 0.5;
+    }
     Tolerance tolerance = criterion == Criterion::PoseLoose ? Tolerance{.head = 2, .belly = 4} : Tolerance();
-    if (cat.ignore) {
+    if (lenient) {
         tolerance.ratio = 2;
     }
-    if (!tolerance.heads(alarm.head, cat.head)) {
-        return false;
-    }
-    return cat.ignore || criterion == Criterion::Head || !cat.belly || tolerance.bellies(alarm, {cat.head, *cat.belly});
+    return tolerance.heads(alarm.head, cat.head) &&
+           (lenient || criterion == Criterion::Head || !cat.belly || tolerance.bellies(alarm, {cat.head, *cat.belly}));
+}
+
+double gapBetween(const Cat& alarm, const Label& cat, Criterion criterion) {
+    return isByBody(criterion) && cat.body ? distance(centreOf(boxAround(alarm)), centreOf(*cat.body))
+                                           : distance(alarm.head.centre, cat.head.centre);
 }
 
 // Among equal scores the false alarms come first, so that a tie flatters nobody.
@@ -32,7 +42,7 @@ std::vector<Match> allMatches(std::span<const ScoredPicture> pictures, Criterion
 }
 
 // Matched on the head alone, so that a badly placed belly counts in the error.
-void measureErrors(std::span<const ScoredPicture> pictures, Evaluation& evaluation) {
+void measureHeads(std::span<const ScoredPicture> pictures, Evaluation& evaluation) {
     std::vector<double> heads;
     std::vector<double> bellies;
     std::vector<double> farBellies;
@@ -58,11 +68,52 @@ void measureErrors(std::span<const ScoredPicture> pictures, Evaluation& evaluati
     evaluation.tiltError = medianOf(tilts);
 }
 
+std::optional<double> bellyOfBodyError(std::span<const Match> matches) {
+    std::vector<double> errors;
+    for (const auto& [alarm, cat] : matches) {
+        if (cat && cat->belly && cat->body) {
+            errors.push_back(distance(alarm.belly, *cat->belly) / sizeOf(*cat->body));
+        }
+    }
+    return medianOf(errors);
+}
+
+// Says where the first cat is that lacks what the criterion needs; empty if none does.
+std::string firstUnfit(std::span<const LabelledPicture> pictures, Criterion criterion) {
+    for (const LabelledPicture& picture : pictures) {
+        for (std::size_t i = 0; i < picture.cats.size(); ++i) {
+            if (!picture.cats[i].ignore && !counts(picture.cats[i], criterion)) {
+                return (i + 1 < picture.lines.size() ? "the cat on line " + std::to_string(picture.lines[i + 1])
+                                                     : "a cat in " + picture.file.string()) +
+                       (isByBody(criterion) ? " has no body" : " has no head");
+            }
+        }
+    }
+    return {};
+}
+
 double ratio(std::size_t count, std::size_t total) {
     return static_cast<double>(count) / static_cast<double>(std::max<std::size_t>(total, 1));
 }
 
 } // namespace
+
+Criterion criterionFor(std::span<const LabelledPicture> pictures, std::string_view name) {
+    const std::string headless = firstUnfit(pictures, Criterion::Pose);
+    const std::string bodiless = firstUnfit(pictures, Criterion::Body);
+    if (!headless.empty() && !bodiless.empty()) {
+        throw Error(headless + " and " + bodiless + "; every cat needs a head, or every cat a body, to be measured");
+    }
+    if (name.empty()) {
+        return headless.empty() ? Criterion::Pose : Criterion::Body;
+    }
+    const auto criterion = static_cast<Criterion>(std::ranges::find(kCriterionNames, name) - kCriterionNames.begin());
+    if (const std::string& unfit = isByBody(criterion) ? bodiless : headless; !unfit.empty()) {
+        throw Error(unfit + ", which the criterion " + std::string(name) + " needs; these labels serve " +
+                    (isByBody(criterion) ? "pose, pose-loose and head" : "body and presence"));
+    }
+    return criterion;
+}
 
 std::vector<Match> matchAlarms(std::vector<Cat> alarms, std::span<const Label> cats, Criterion criterion) {
     std::ranges::stable_sort(alarms, {}, [](const Cat& alarm) {
@@ -73,11 +124,11 @@ std::vector<Match> matchAlarms(std::vector<Cat> alarms, std::span<const Label> c
     for (const Cat& alarm : alarms) {
         // Cats that it hits come first, then ignored labels that it hits.
         const auto best = std::ranges::min_element(free, {}, [&](const Label& cat) {
-            return std::tuple(!hits(alarm, cat, criterion), cat.ignore, distance(alarm.head.centre, cat.head.centre));
+            return std::tuple(!hits(alarm, cat, criterion), !counts(cat, criterion), gapBetween(alarm, cat, criterion));
         });
         if (best == free.end() || !hits(alarm, *best, criterion)) {
             matches.push_back({alarm, std::nullopt});
-        } else if (!best->ignore) {
+        } else if (counts(*best, criterion)) {
             matches.push_back({alarm, *best});
             free.erase(best);
         }
@@ -88,11 +139,13 @@ std::vector<Match> matchAlarms(std::vector<Cat> alarms, std::span<const Label> c
 Evaluation evaluate(std::span<const ScoredPicture> pictures, Criterion criterion) {
     Evaluation evaluation{.pictures = pictures.size()};
     for (const ScoredPicture& picture : pictures) {
-        evaluation.cats += std::ranges::count(picture.cats, false, &Label::ignore);
+        evaluation.cats +=
+            std::ranges::count_if(picture.cats, [&](const Label& cat) { return counts(cat, criterion); });
     }
     std::size_t found = 0;
     std::size_t wrong = 0;
-    for (const Match& match : allMatches(pictures, criterion)) {
+    const std::vector<Match> matches = allMatches(pictures, criterion);
+    for (const Match& match : matches) {
         ++(match.cat ? found : wrong);
         evaluation.curve.push_back({match.alarm.score, ratio(found, evaluation.cats), ratio(wrong, pictures.size())});
         for (std::size_t i = 0; i < kFalseAlarmRates.size(); ++i) {
@@ -103,16 +156,23 @@ Evaluation evaluate(std::span<const ScoredPicture> pictures, Criterion criterion
     }
     evaluation.recall = ratio(found, evaluation.cats);
     evaluation.falseAlarms = ratio(wrong, pictures.size());
-    measureErrors(pictures, evaluation);
+    if (isByBody(criterion)) {
+        evaluation.bellyOfBodyError = bellyOfBodyError(matches);
+    } else {
+        measureHeads(pictures, evaluation);
+    }
     return evaluation;
 }
 
 std::vector<MedianError> Evaluation::errors() const {
     std::vector<MedianError> known;
-    for (const auto& [part, error] :
-         {std::pair{"head", &headError}, {"belly", &bellyError}, {"far_belly", &farBellyError}, {"tilt", &tiltError}}) {
-        if (*error) {
-            known.push_back({part, **error, error == &tiltError ? "degrees" : "head radii"});
+    for (const auto& [part, error, unit] : {std::tuple{"head", headError, "head radii"},
+                                            {"belly", bellyError, "head radii"},
+                                            {"far_belly", farBellyError, "head radii"},
+                                            {"tilt", tiltError, "degrees"},
+                                            {"belly_of_body", bellyOfBodyError, "body sizes"}}) {
+        if (error) {
+            known.push_back({part, *error, unit});
         }
     }
     return known;

@@ -9,8 +9,23 @@
 
 namespace fctf {
 
-/// When an alarm hits a cat: by the paper's Figure 13, by the text of its section 6.6, or by the head alone.
-enum class Criterion { Pose, PoseLoose, Head };
+/// When an alarm hits a cat: by the paper's Figure 13, by the text of its section 6.6, by the head alone, by
+/// boxes that share half of their union, or by the middle of the alarm's box lying in the cat's.
+enum class Criterion { Pose, PoseLoose, Head, Body, Presence };
+inline constexpr std::array<std::string_view, 5> kCriterionNames{"pose", "pose-loose", "head", "body", "presence"};
+
+inline bool isByBody(Criterion criterion) {
+    return criterion == Criterion::Body || criterion == Criterion::Presence;
+}
+
+/// Whether the cat is there to be found. One that lacks the part that the criterion needs is taken as ignored.
+inline bool counts(const Label& cat, Criterion criterion) {
+    return !cat.ignore && (isByBody(criterion) ? cat.body.has_value() : cat.hasHead());
+}
+
+/// The criterion of that name, or for none `pose` if every cat has a head and otherwise `body`.
+/// Throws an Error that gives the line of a cat that it cannot judge.
+Criterion criterionFor(std::span<const LabelledPicture> pictures, std::string_view name);
 
 struct Match {
     Cat alarm;
@@ -56,6 +71,8 @@ struct Evaluation {
     std::optional<double> farBellyError{};
     /// Likewise, in degrees.
     std::optional<double> tiltError{};
+    /// By a body's criterion, in place of those: the median over the cats found, in the square root of the box's area.
+    std::optional<double> bellyOfBodyError{};
     /// Best score first.
     std::vector<CurvePoint> curve{};
 

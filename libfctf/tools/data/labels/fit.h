@@ -2,6 +2,8 @@
 
 #include <opencv2/core.hpp>
 
+#include <fctf/draw.h>
+
 #include "labels/labels.h"
 #include "pictures/pictures.h"
 
@@ -15,5 +17,8 @@ void checkFit(const LabelledPicture& picture, cv::Size size);
 
 /// The picture, checked against its labels. Throws an Error that gives the line and the remedy.
 cv::Mat readLabelled(const LabelledPicture& picture, Colours colours);
+
+/// Draws the parts that the label has, and no others.
+void drawLabel(const Label& label, cv::Mat& picture, const std::optional<Colour>& colour);
 
 } // namespace fctf

@@ -19,7 +19,10 @@ struct Label {
     bool ignore = false;
     /// In degrees, clockwise.
     std::optional<double> tilt{};
+    /// Around what is visible of the cat.
     std::optional<Box> body{};
+    /// Which cat it is, if that is known.
+    std::string name{};
 
     [[nodiscard]] bool hasHead() const { return head.radius > 0; }
 

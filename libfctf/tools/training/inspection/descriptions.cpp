@@ -84,6 +84,8 @@ std::string describe(const ModelData& model) {
 }
 
 std::string describe(std::span<const LabelledPicture> pictures) {
+    std::vector<double> sizes;
+    std::vector<double> offsets;
     std::vector<double> radii;
     std::vector<double> reaches;
     std::vector<double> tilts;
@@ -98,9 +100,16 @@ std::string describe(std::span<const LabelledPicture> pictures) {
                 ++ignored;
                 continue;
             }
-            radii.push_back(cat.head.radius);
-            if (cat.belly) {
+            if (cat.body) {
+                sizes.push_back(sizeOf(*cat.body));
+            }
+            if (cat.hasHead()) {
+                radii.push_back(cat.head.radius);
+            }
+            if (cat.belly && cat.hasHead()) {
                 reaches.push_back(distance(cat.head.centre, *cat.belly) / cat.head.radius);
+            } else if (cat.belly && cat.body) {
+                offsets.push_back(distance(centreOf(*cat.body), *cat.belly) / sizeOf(*cat.body));
             }
             if (cat.tilt) {
                 tilts.push_back(std::abs(*cat.tilt));
@@ -110,8 +119,10 @@ std::string describe(std::span<const LabelledPicture> pictures) {
     sequences.erase("");
     return line("pictures",
                 cv::format("%zu, of which %d have no cat; %zu sequences", pictures.size(), catFree, sequences.size())) +
-           line("heads", spreadOf(radii, "pixels in radius")) +
-           line("bellies", spreadOf(reaches, "radii from the head")) +
+           line("bodies", spreadOf(sizes, "pixels in size")) + line("heads", spreadOf(radii, "pixels in radius")) +
+           (reaches.empty() && !offsets.empty() ? "" : line("bellies", spreadOf(reaches, "radii from the head"))) +
+           (offsets.empty() ? ""
+                            : line("bellies", spreadOf(offsets, "sizes from the middle of a body without a head"))) +
            line("tilts", spreadOf(tilts, "degrees either way")) + line("ignored", std::to_string(ignored));
 }
 

@@ -2,10 +2,10 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include <fctf/draw.h>
-#include <fctf/opencv.h>
+#include <fctf/error.h>
 
 #include "envelope.h"
+#include "labels/fit.h"
 #include "views/scene.h"
 #include "words.h"
 
@@ -84,11 +84,7 @@ std::string describe(const PoseFeature& feature) {
 
 void drawLabels(std::span<const Label> cats, cv::Mat& picture) {
     for (const Label& label : cats) {
-        const Cat cat{.head = label.head, .belly = label.belly.value_or(Point()), .tilt = label.tilt};
-        draw({&cat, 1}, canvasOf(picture),
-             {.colour = label.ignore ? std::optional(Colour{170, 170, 170}) : std::nullopt,
-              .labels = false,
-              .bellies = label.belly.has_value()});
+        drawLabel(label, picture, label.ignore ? std::optional(Colour{170, 170, 170}) : std::nullopt);
     }
 }
 
