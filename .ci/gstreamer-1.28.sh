@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 prefix=$PWD/build-1.28/gstreamer
 
 [[ -d $prefix/conda-meta ]] || micromamba create -q -y -p "$prefix" -c conda-forge --override-channels \
-    gstreamer=1.28 gst-plugins-base gst-plugins-good gst-plugins-bad glib zlib expat
+    gstreamer=1.28 gst-plugins-base gst-plugins-good gst-plugins-bad glib pango zlib expat
 [[ -f build-1.28/build.ninja ]] || meson setup build-1.28 --pkg-config-path "$prefix/lib/pkgconfig" \
     -Danalytics=enabled -Dtests=enabled -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
     -Dcpp_link_args="-L$prefix/lib -Wl,-rpath,$prefix/lib"
@@ -18,6 +18,7 @@ for plugin in coreelements jpeg videobox videoconvertscale videocrop videofilter
     ln -sf "../gstreamer-1.0/libgst$plugin.so" "$prefix/lib/needed"
 done
 export GST_REGISTRY_FORK=no GST_PLUGIN_SYSTEM_PATH=$prefix/lib/needed UBSAN_OPTIONS=halt_on_error=1
+export LSAN_OPTIONS=suppressions=$PWD/.ci/leaks.supp:print_suppressions=0
 # This one trains the paper's recipes, which takes three minutes here. GTEST_FILTER='*' adds it.
 export GTEST_FILTER=${GTEST_FILTER:--PaperRecipes.Learn*}
 meson test -C build-1.28 --print-errorlogs unit plugin command training

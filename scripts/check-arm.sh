@@ -10,13 +10,15 @@ libraries=$sysroot/usr/lib/aarch64-linux-gnu
 "$root/scripts/install-packages.sh" build test arm
 
 if [[ ! -f $work/build/build.ninja ]]; then
-    mkdir -p "$work"
-    (cd "$work" && "$root/scripts/private-apt.sh" arm64 download libhwy1 libhwy-dev libtbb12 libtbb-dev \
-        zlib1g zlib1g-dev nlohmann-json3-dev)
-    for package in "$work"/*.deb; do
-        dpkg-deb --extract "$package" "$sysroot"
+    mkdir -p "$work/apt/archives/partial" "$sysroot/usr/lib"
+    ln -sfn usr/lib "$sysroot/lib"
+    (cd "$work" && "$root/scripts/private-apt.sh" arm64 install --download-only --yes --no-install-recommends \
+        libhwy-dev libpango1.0-dev libtbb-dev nlohmann-json3-dev zlib1g-dev)
+    for package in "$work"/apt/archives/*.deb; do
+        # The cross compiler has its own C and C++ libraries.
+        [[ $package =~ /(libc6|libgcc|libstdc|linux-libc)[^/]*$ ]] ||
+            dpkg-deb --fsys-tarfile "$package" | tar -x --keep-directory-symlink -C "$sysroot"
     done
-    cp -a --remove-destination "$sysroot"/lib/aarch64-linux-gnu/libz.so.1* "$libraries"
     ln -sf libz.so.1 "$libraries/libz.so"
     cat >"$work/cross.ini" <<EOF
 [binaries]

@@ -19,5 +19,7 @@ fi
 
 export LD_LIBRARY_PATH=$tbb/lib GST_REGISTRY_FORK=no
 GTEST_FILTER='CApi.*:Detector.*:*Stream*:Extremes.AHundred*' meson test -C build-threads --verbose unit
-# GStreamer frees its objects by counts that the sanitizer cannot see, so here it watches only fctf's own code.
-TSAN_OPTIONS=ignore_interceptors_accesses=1 GTEST_FILTER='Live.*:Stress.*' meson test -C build-threads --verbose plugin
+# GStreamer and Pango free their objects by counts that the sanitizer cannot see, so here it watches only fctf's code.
+export TSAN_OPTIONS=ignore_interceptors_accesses=1
+GTEST_FILTER='Drawing.Threads*' meson test -C build-threads --verbose unit
+GTEST_FILTER='Live.*:Stress.*' meson test -C build-threads --verbose plugin

@@ -120,17 +120,45 @@ TEST_F(CApi, TheRangeReachesEverySearch) {
 
 TEST_F(CApi, RegionsAndMasksLeaveCatsOut) {
     const auto stream = owned(fctf_stream_new(nullptr, nullptr), fctf_stream_free);
-    const auto catsWith = [&](double regionX, std::uint8_t top) {
-        const cv::Mat pixels = (cv::Mat_<std::uint8_t>(2, 1) << top, 255);
-        const fctf_image mask = imageOf(pixels, FCTF_FORMAT_GREY8);
+    const auto catsWith = [&](double regionX, std::uint8_t top, std::uint8_t bottom, bool limited = false) {
+        const cv::Mat pixels = (cv::Mat_<std::uint8_t>(2, 1) << top, bottom);
+        fctf_image mask = imageOf(pixels, FCTF_FORMAT_GREY8);
+        mask.limited_range = limited;
         const fctf_stream_options options{
-            fctf_default_options(), false, false, 1, regionX, 0, 100, 240, &mask, nullptr, {}};
+            fctf_default_options(), false, false, 1, regionX, 0, 100, 240, &mask, nullptr, 0, {}};
         EXPECT_TRUE(fctf_stream_configure(stream.get(), model_.get(), &options)) << fctf_last_error();
         return fctf_report_cat_count(owned(fctf_stream_process(stream.get(), &frame_), fctf_report_free).get());
     };
-    EXPECT_EQ(catsWith(100, 1), 1U);
-    EXPECT_EQ(catsWith(200, 1), 0U);
-    EXPECT_EQ(catsWith(100, 0), 0U);
+    EXPECT_EQ(catsWith(100, 1, 0), 1U);
+    EXPECT_EQ(catsWith(200, 1, 0), 0U);
+    EXPECT_EQ(catsWith(100, 0, 1), 0U);
+    // Black is a sixteenth of the brightest level, in either range.
+    EXPECT_EQ(catsWith(100, 15, 255), 0U);
+    EXPECT_EQ(catsWith(100, 17, 255), 1U);
+    EXPECT_EQ(catsWith(100, 29, 235, true), 0U);
+    EXPECT_EQ(catsWith(100, 31, 235, true), 1U);
+}
+
+TEST_F(CApi, LeaveAfterEndsAVisit) {
+    const cv::Mat empty = toyFrame({320, 240}, {});
+    const auto leaveTime = [&](double leaveAfter) {
+        fctf_stream_options options = fctf_default_stream_options();
+        options.leave_after = leaveAfter;
+        const auto stream = owned(fctf_stream_new(model_.get(), &options), fctf_stream_free);
+        frame_.has_pts = true;
+        for (frame_.pts = -2; frame_.pts < 30; frame_.pts += 0.25) {
+            frame_.image = imageOf(frame_.pts <= 0 ? bgr_ : empty, FCTF_FORMAT_BGR);
+            const auto report = owned(fctf_stream_process(stream.get(), &frame_), fctf_report_free);
+            if (frame_.pts == 0) {
+                EXPECT_TRUE(fctf_report_cat(report.get(), 0)->entered);
+            } else if (frame_.pts > 0 && fctf_report_event_count(report.get()) > 0) {
+                break;
+            }
+        }
+        return frame_.pts;
+    };
+    EXPECT_NEAR(leaveTime(1), 1, 0.5);
+    EXPECT_NEAR(leaveTime(15), 15, 0.5);
 }
 
 TEST_F(CApi, FailuresAreMessagesOfTheirOwnThread) {

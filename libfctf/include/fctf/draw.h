@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -39,6 +40,7 @@ struct Style {
 };
 
 /// One cat's marks: the head's circle with two ticks for its tilt, the belly's dot, a line between them, and a label.
+/// A head that is only guessed has a dashed circle and no ticks. Any number of threads may draw at once.
 class FCTF_API Drawing {
 public:
     /// For a picture of this size.
@@ -52,21 +54,8 @@ public:
     void paint(const Canvas& canvas, const Point& origin = {}) const;
 
 private:
-    struct Stroke {
-        Point from;
-        Point to;
-        double width = 0;
-        Colour colour;
-    };
-
-    void addLabel(const Cat& cat);
-
-    Box picture_;
-    Style style_;
-    Colour colour_;
-    double lineWidth_;
-    Circle head_;
-    std::vector<Stroke> strokes_;
+    class State;
+    std::shared_ptr<const State> state_;
 };
 
 inline void draw(std::span<const Cat> cats, const Canvas& canvas, const Style& style = {}) {

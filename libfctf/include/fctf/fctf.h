@@ -137,13 +137,18 @@ typedef struct fctf_stream_options {
     bool motion_gate;
     /** Analyse one frame in this many. */
     int interval;
-    /** Where heads may be centred, in the frame's pixels; all 0 for anywhere. */
+    /** Where a cat may be, in the frame's pixels; all 0 for anywhere. A cat is where its head's centre is if that is
+     * seen, and otherwise where its belly is. */
     double region_x, region_y, region_width, region_height;
-    /** NULL, or a picture that is stretched over the frame. Heads centred on its pure black are left out. */
+    /** NULL, or a picture that is stretched over the frame. Cats on its black are left out. Black is at most a
+     * sixteenth of the brightest level, so a mask may be 0s and 1s, or painted over a snapshot. */
     const fctf_image* mask;
     /** NULL, or a name for the reports. */
     const char* source;
-    int64_t reserved[8];
+    /** The seconds that a cat may be unseen before it leaves. With 0, that is 3, but 10 for a still cat that vanished
+     * away from the frame's edge and comes back to the same place. */
+    double leave_after;
+    int64_t reserved[7];
 } fctf_stream_options;
 
 FCTF_API fctf_stream_options fctf_default_stream_options(void);
