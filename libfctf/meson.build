@@ -25,9 +25,14 @@ libfctf = library(
     dependencies: base_libraries,
     link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
     link_depends: 'exports.map',
-    version: meson.project_version(),
+    # The first number rises when the C++ API's layouts change.
+    version: '1.0.0',
     install: true,
 )
+if get_option('default_library') != 'static'
+    # The name by which C programs built with 0.1.0 ask for it.
+    install_symlink('libfctf.so.0', pointing_to: 'libfctf.so.1', install_dir: get_option('libdir'))
+endif
 fctf_dep = declare_dependency(link_with: libfctf, include_directories: public_includes)
 meson.override_dependency('fctf', fctf_dep)
 pkgconfig.generate(

@@ -6,6 +6,9 @@ input=${1:-$root/examples/chelsea.png}
 [[ -f $input ]] || { echo "$input: no such file" >&2; exit 1; }
 
 "$root/scripts/install-packages.sh" build
-[[ -f $root/build/build.ninja ]] || meson setup "$root/build" "$root"
+# A folder that was set up before the packages came has left these parts out.
+again=()
+[[ ! -f $root/build/build.ninja ]] || again=(--reconfigure)
+meson setup "${again[@]}" "$root/build" "$root" -Dcli=enabled -Dgstreamer=enabled
 meson compile -C "$root/build" gstfctf libfctf/fctf:executable
 meson devenv -C "$root/build" -w "$PWD" "$root/examples/annotate.sh" "$input" "$root/out"

@@ -74,14 +74,55 @@ class Installed(Embedding):
 
     def test_the_library_has_a_version_and_exports_only_what_its_headers_declare(self):
         library = self.find("libfctf.so")
-        self.assertIn("[libfctf.so.0]", run("readelf", "-d", library).stdout)
+        self.assertIn("[libfctf.so.1]", run("readelf", "-d", library).stdout)
+        versions = {(name.startswith("fctf_"), name.split("@@")[1]) for name in exports_of(library) if "@@" in name}
+        self.assertEqual(versions, {(True, "FCTF_0"), (False, "FCTF_1")})
         headers = "".join(header.read_text() for header in self.find("fctf.h").parent.iterdir())
         declared = set(re.findall(r"(?<!define )FCTF_API (?:[^(\n{]*[ *])?(\w+)(?:\(| \{| :)", headers))
         exported = {re.match(r"(?:.*? for )?(?:fctf::)?(\w+)", name)[1] for name in exports_of(library)}
-        self.assertEqual(exported, declared | {"FCTF_0"})
+        self.assertEqual(exported, declared | {"FCTF_0", "FCTF_1"})
         self.assertEqual([name for name in exports_of(library) if "::State::" in name], [])
         self.assertEqual(sorted(exports_of(self.find("libgstfctf.so"))),
                          ["gst_plugin_fctf_get_desc", "gst_plugin_fctf_register"])
+
+    def built_for_the_first_release(self, compiler, source, symbols):
+        """Links with a stand-in for libfctf.so.0, which only has its name and its symbols' version."""
+        stand_in = self.write("stand_in.c", "".join(f"void {name}(void) {{}}\n" for name in symbols))
+        run("cc", "-shared", "-fPIC", stand_in, "-Wl,-soname,libfctf.so.0", "-o", self.folder / "libfctf.so",
+            f"-Wl,--version-script={self.write('exports.map', 'FCTF_0 { global: *; };')}")
+        run(compiler, source, f"-L{self.folder}", "-lfctf", "-o", self.folder / "program")
+        return self.folder / "program"
+
+    def test_a_c_program_of_the_first_release_runs_as_it_is(self):
+        source = ROOT / "tests/command/first_release.c"
+        program = self.built_for_the_first_release("cc", source, set(re.findall(r"(fctf_\w+)\(", source.read_text())))
+        run("ffmpeg", "-v", "error", "-i", SAMPLE, "-pix_fmt", "gray", "-f", "rawvideo", self.folder / "frame")
+        with open(self.folder / "frame") as frame:
+            *lines, last = json_lines(run(program, stdin=frame, env=self.env).stdout)
+        self.assertEqual(len(lines), 5)
+        for numbers, report in lines:
+            [cat] = report["cats"]
+            named = [*(cat["head"][key] for key in ("x", "y", "radius")), *cat["belly"].values(), cat["score"],
+                     cat.get("tilt", 0), cat["id"]]
+            for number, expected in zip(numbers, named, strict=True):
+                self.assertAlmostEqual(number, expected, delta=0.051)
+        self.assertEqual([(report["pts"], report["source"]) for _, report in lines], [(i, "door") for i in range(5)])
+        [leave] = last[1]["events"]
+        self.assertEqual(last[0], [1, 1, 4, leave["best_pts"]])
+
+    def test_a_cpp_program_of_the_first_release_is_stopped_by_the_loader(self):
+        source = self.write("old.cpp", "namespace fctf { void crownward(double); } int main() { fctf::crownward(0); }")
+        program = self.built_for_the_first_release("c++", source, ["_ZN4fctf9crownwardEd"])
+        self.assertIn("version FCTF_0", run(program, env=self.env, status=127).stderr)
+
+    def test_a_program_that_does_not_draw_reads_no_fonts(self):
+        env = self.env | {"FC_DEBUG": "1024"}
+        self.check_raw_frames(self.programs / "raw-frames", env=env)
+        self.assertIn("config file", run("fctf", "detect", SAMPLE, "--draw", self.folder / "drawn", env=env).stdout)
+
+    def test_the_plugin_loads_no_codecs(self):
+        self.assertNotRegex(run("ldd", self.find("libgstfctf.so"), env=self.env).stdout,
+                            r"lib(opencv|vips|avcodec|heif|jpeg|tiff|webp)")
 
     def test_all_versions_agree(self):
         version = run("pkg-config", "--modversion", "fctf", env=self.env).stdout.strip()
