@@ -18,23 +18,53 @@ add_project_arguments(
     language: 'cpp',
 )
 
+# Every package that only one part uses is asked for with `kwargs: needed_by[part]`. If it is missing, a part that is
+# enabled stops the setup, and one that is on auto loses all of its targets.
 wanted = {}
-foreach part : ['cli', 'gstreamer', 'tests']
+needed_by = {}
+foreach part : ['cli', 'gstreamer', 'tests', 'benchmarks']
     wanted += {part: get_option(part).disable_auto_if(meson.is_subproject())}
+    needed_by += {part: {'required': wanted[part], 'disabler': true, 'include_type': 'system'}}
 endforeach
 pkgconfig = import('pkgconfig')
+
+fctf_command = disabler()
+plugin = disabler()
+analytics_dep = disabler()
+benchmarks = disabler()
 
 subdir('models')
 subdir('libfctf')
 if wanted['gstreamer'].allowed()
     subdir('gst-plugin')
 endif
+get_option('analytics').require(plugin.found(), error_message: 'it needs the plugin')
 
-tests_wanted = wanted['tests'].require(wanted['cli'].allowed() and wanted['gstreamer'].allowed())
-gst_check_dep = dependency('gstreamer-check-1.0', required: tests_wanted, include_type: 'system')
-if gst_check_dep.found() and dependency('gmock', required: tests_wanted).found()
+testing = false
+if wanted['tests'].require(fctf_command.found() and plugin.found(), error_message: 'they need the command and the plugin').allowed()
+    gst_app_dep = dependency('gstreamer-app-1.0', kwargs: needed_by['tests'])
+    gst_check_dep = dependency('gstreamer-check-1.0', kwargs: needed_by['tests'])
+    gtest_deps = [dependency('gtest', main: true, kwargs: needed_by['tests']), dependency('gmock', kwargs: needed_by['tests'])]
+    linear_dep = cxx.find_library('linear', has_headers: 'linear.h', required: wanted['tests'], disabler: true)
+    testing = declare_dependency(dependencies: [gst_app_dep, gst_check_dep, gtest_deps, linear_dep]).found()
+    testing = testing and add_languages('c', native: false, required: wanted['tests'])
+endif
+if testing
     subdir('examples')
     subdir('experiments')
     subdir('tests')
+endif
+if wanted['benchmarks'].require(testing, error_message: 'they need the tests').allowed()
     subdir('benchmarks')
 endif
+
+summary(
+    {
+        'cli': fctf_command.found(),
+        'gstreamer': plugin.found(),
+        'analytics': plugin.found() and analytics_dep.found(),
+        'tests': testing,
+        'benchmarks': benchmarks.found(),
+    },
+    bool_yn: true,
+)

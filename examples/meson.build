@@ -1,7 +1,5 @@
 # The tests build these against an installed copy. Here they get the project's warnings and linters.
-add_languages('c', native: false)
 c99 = ['c_std=c99']
 executable('raw-frames', 'embedding/raw_frames.c', dependencies: fctf_dep, override_options: c99)
 executable('opencv-video', 'embedding/opencv_video.cpp', dependencies: [fctf_dep, opencv_dep])
-gst_app_dep = dependency('gstreamer-app-1.0', include_type: 'system')
 executable('appsink', 'embedding/appsink.c', dependencies: [fctf_gst_dep, gst_app_dep], override_options: c99)

@@ -1,6 +1,6 @@
 gst_deps = []
 foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
-    gst_deps += dependency(name, version: '>= 1.22', include_type: 'system')
+    gst_deps += dependency(name, version: '>= 1.22', kwargs: needed_by['gstreamer'])
 endforeach
 
 analytics_dep = dependency('gstreamer-analytics-1.0', version: '>= 1.24', required: get_option('analytics'), include_type: 'system')
@@ -14,7 +14,7 @@ endif
 install_headers('include/fctf/gstmeta.h', subdir: 'fctf')
 fctf_gst_dep = declare_dependency(include_directories: ['include', public_includes], dependencies: gst_deps[0])
 meson.override_dependency('fctf-gst', fctf_gst_dep)
-pkgconfig.generate(name: 'fctf-gst', description: 'Reads the poses that fctfdetect attaches', requires: 'gstreamer-1.0')
+pkgconfig.generate(name: 'fctf-gst', description: 'Reads the poses that fctfdetect attaches', requires: gst_deps[0])
 
 plugin = shared_module(
     'gstfctf',
@@ -38,7 +38,7 @@ plugin = shared_module(
     'video/orientation.cpp',
     'video/spare_memory.cpp',
     cpp_args: analytics_args,
-    dependencies: [fctf_dep, fctf_gst_dep, gst_deps, analytics_dep, dependency('stb', include_type: 'system')],
+    dependencies: [fctf_dep, fctf_gst_dep, gst_deps, analytics_dep, dependency('stb', kwargs: needed_by['gstreamer'])],
     gnu_symbol_visibility: 'inlineshidden',
     link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
     link_depends: 'exports.map',

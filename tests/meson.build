@@ -1,6 +1,4 @@
-gtest_deps = [dependency('gtest', main: true, include_type: 'system'), dependency('gmock', include_type: 'system')]
-
-support_deps = [training_dep, json_dep, fctf_gst_dep, gst_deps, gst_check_dep, cxx.find_library('linear', has_headers: 'linear.h')]
+support_deps = [training_dep, json_dep, fctf_gst_dep, gst_deps, gst_check_dep, linear_dep]
 support_args = [
     '-DFCTF_FUZZ_CASES="@0@"'.format(meson.current_source_dir() / 'fuzz/cases'),
     '-DFCTF_SAMPLE="@0@"'.format(meson.project_source_root() / 'examples/chelsea.png'),

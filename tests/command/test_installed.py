@@ -1,4 +1,5 @@
-"""An installed copy, and the library as a subproject, as another project meets them."""
+"""An installed copy, the library as a subproject, and the build's options, as another project meets them."""
+import json
 import os
 import re
 import shutil
@@ -144,3 +145,49 @@ class Subproject(Embedding):
         run("meson", "compile", "-C", "build", "raw-frames", cwd=project)
         self.assertFalse((project / "build/subprojects/fctf/gst-plugin").exists())
         self.check_raw_frames(project / "build/raw-frames")
+
+
+class Options(InFolder):
+    """Only sets builds up, with a pkg-config and a compiler that deny some packages and headers."""
+    PARTS = {"cli", "gstreamer", "analytics", "tests", "benchmarks"}
+    LIBRARY = {"libhwy", "nlohmann_json", "pangocairo", "tbb", "zlib"}
+
+    def set_up(self, hidden, *options, status=0):
+        tools = {"PKG_CONFIG": f"""for word; do grep -qxE '{hidden}' <<<"$word" && exit 1; done; exec pkg-config""",
+                 "CXX": f"""for word; do [[ $word == *.cpp ]] && grep -qE '<({hidden})>' "$word" && exit 1; done
+                            exec c++"""}
+        env = os.environ | {"CMAKE": "/bin/false"}
+        for name, script in tools.items():
+            env[name] = self.write(name, f'#!/bin/bash\n{script} "$@"\n')
+            env[name].chmod(0o755)
+        self.build = tempfile.mkdtemp(dir=self.folder)
+        return run("meson", "setup", self.build, ROOT, *options, env=env, status=status).stdout
+
+    def parts_without(self, hidden):
+        parts = set(re.findall(rf"^ +({'|'.join(self.PARTS)}) *: YES$", self.set_up(hidden), re.MULTILINE))
+        targets = json.loads(Path(self.build, "meson-info/intro-targets.json").read_text())
+        names = {(target["name"], target["type"]) for target in targets}
+        self.assertIn(("fctf", "shared library"), names)
+        for part, target in {"cli": ("fctf", "executable"), "gstreamer": ("gstfctf", "shared module"),
+                             "tests": ("unit-tests", "executable")}.items():
+            self.assertEqual(target in names, part in parts, part)
+        return parts - {"analytics"}
+
+    def test_auto_leaves_out_only_what_lacks_a_package(self):
+        for hidden, parts in {"linear.h": {"cli", "gstreamer"}, "gstreamer-app-1.0": {"cli", "gstreamer"},
+                              "benchmark": {"cli", "gstreamer", "tests"}, "eigen3": {"gstreamer"},
+                              "gstreamer-video-1.0": {"cli"}}.items():
+            with self.subTest(hidden):
+                self.assertEqual(self.parts_without(hidden), parts)
+
+    def test_the_library_needs_only_its_own_packages(self):
+        others = set(run("pkg-config", "--list-package-names").stdout.split()) - self.LIBRARY
+        self.assertEqual(self.parts_without("|".join(map(re.escape, others)) + "|csv.h"), set())
+
+    def test_enabled_says_what_is_missing(self):
+        for hidden, options, message in (("eigen3", ["-Dcli=enabled"], "eigen3"),
+                                         ("linear.h", ["-Dtests=enabled"], "linear.h"),
+                                         ("gstreamer-1.0", ["-Dcli=disabled", "-Dgstreamer=enabled"], "gstreamer-1.0"),
+                                         ("none", ["-Dcli=disabled", "-Dtests=enabled"], "need the command")):
+            with self.subTest(options):
+                self.assertRegex(self.set_up(hidden, *options, status=1), f"ERROR: .*{message}")

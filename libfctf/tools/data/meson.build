@@ -1,18 +1,18 @@
-opencv_dep = dependency('opencv4', include_type: 'system')
+opencv_dep = dependency('opencv4', kwargs: needed_by['cli'])
 data_libraries = [
     api_dep,
     json_dep,
     opencv_dep,
-    dependency('glib-2.0', include_type: 'system'),
-    dependency('libexif', include_type: 'system'),
-    dependency('libtiff-4', include_type: 'system'),
-    cxx.find_library('tiffxx'),
-    dependency('libjpeg', include_type: 'system'),
-    dependency('libwebpdemux', include_type: 'system'),
-    dependency('spng', include_type: 'system'),
-    dependency('stb', include_type: 'system'),
-    dependency('pugixml', include_type: 'system'),
-    cxx.find_library('csv', has_headers: 'csv.h'),
+    dependency('glib-2.0', kwargs: needed_by['cli']),
+    dependency('libexif', kwargs: needed_by['cli']),
+    dependency('libtiff-4', kwargs: needed_by['cli']),
+    cxx.find_library('tiffxx', required: wanted['cli'], disabler: true),
+    dependency('libjpeg', kwargs: needed_by['cli']),
+    dependency('libwebpdemux', kwargs: needed_by['cli']),
+    dependency('spng', kwargs: needed_by['cli']),
+    dependency('stb', kwargs: needed_by['cli']),
+    dependency('pugixml', kwargs: needed_by['cli']),
+    cxx.find_library('csv', has_headers: 'csv.h', required: wanted['cli'], disabler: true),
 ]
 data_lib = static_library(
     'fctf-data',

@@ -1,7 +1,7 @@
 training_libraries = [
     data_dep,
-    dependency('eigen3', version: '>= 3.4', include_type: 'system'),
-    dependency('tomlplusplus', include_type: 'system'),
+    dependency('eigen3', version: '>= 3.4', kwargs: needed_by['cli']),
+    dependency('tomlplusplus', kwargs: needed_by['cli']),
 ]
 training_lib = static_library(
     'fctf-training',
