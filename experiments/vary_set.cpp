@@ -29,15 +29,23 @@ Scene turned(const Scene& photo, const std::vector<Scene>& /*rooms*/, Random& ra
     return warp(photo, turn, frame, cv::BORDER_REPLICATE);
 }
 
+Scene withNoise(const cv::Mat& levels, double deviation, const Scene& photo, Random& random) {
+    cv::Mat noise(levels.size(), CV_32F);
+    cv::RNG(random.below(1 << 30)).fill(noise, cv::RNG::NORMAL, 0, deviation);
+    Scene noisy{{}, photo.cats};
+    cv::add(levels, noise, noisy.grey, cv::noArray(), CV_8U);
+    return noisy;
+}
+
+Scene darkened(const Scene& photo, const std::vector<Scene>& /*rooms*/, Random& random) {
+    return withNoise(cv::Mat_<float>(photo.grey) / 20, 1.5, photo, random);
+}
+
 Scene dimmed(const Scene& photo, const std::vector<Scene>& /*rooms*/, Random& random) {
     cv::Mat levels;
     photo.grey.convertTo(levels, CV_32F, 0.25, 16);
     cv::GaussianBlur(levels, levels, {}, 1.2);
-    cv::Mat noise(levels.size(), CV_32F);
-    cv::RNG(random.below(1 << 30)).fill(noise, cv::RNG::NORMAL, 0, 4);
-    Scene dim{{}, photo.cats};
-    cv::add(levels, noise, dim.grey, cv::noArray(), CV_8U);
-    return dim;
+    return withNoise(levels, 4, photo, random);
 }
 
 Change shrunkOnto(cv::Size size, double smallest, double largest) {
@@ -94,12 +102,13 @@ int main(int argc, char** argv) try {
     using namespace fctf;
     const std::map<std::string, Change> changes{{"turned", turned},
                                                 {"dim", dimmed},
+                                                {"dark", darkened},
                                                 {"small", shrunkOnto({640, 480}, 17, 24)},
                                                 {"small-1080", shrunkOnto({1920, 1080}, 25, 35)},
                                                 {"pasted", pasted(0)},
                                                 {"faded", pasted(30)}};
     if (argc != 4 || !changes.contains(argv[1])) {
-        throw std::invalid_argument("usage: vary-set turned|dim|small|small-1080|pasted|faded LABELS.csv FOLDER");
+        throw std::invalid_argument("usage: vary-set turned|dim|dark|small|small-1080|pasted|faded LABELS.csv FOLDER");
     }
     vary(changes.at(argv[1]), argv[2], argv[3]);
     return EXIT_SUCCESS;

@@ -40,6 +40,20 @@ class Photos(InFolder):
         for change, least in (("small", 0.92), ("dim", 0.93), ("turned", 0.92)):
             self.assertGreaterEqual(recall(self.varied(change)), least, change)
 
+    def test_dark_photos_and_clips(self):
+        usual = evaluate(self.varied("dark"), "--criterion", "head", "--threshold", "0.5")["all_alarms"]
+        self.assertGreaterEqual(usual["recall"], 0.85)
+        self.assertLessEqual(usual["false_alarms"], 0.04)
+        # The noise is of about 1.5 levels. The two programs pad rows alike only at some widths.
+        night = "crop=trunc(iw/8)*8:ih:0:0,lutyuv=y=16.5+(val-16)/20:u=128:v=128,noise=c0s=3:c0f=t"
+        for clip, visits in (("feeder-cam", 1), ("kitchen-day", 1), ("dog-meadow", 0)):
+            lines = json_lines(run("sh", "-c", f"ffmpeg -v error -i {DATA}/videos/{clip}.mp4 -vf '{night}' "
+                                   "-c:v rawvideo -vsync passthrough -f matroska - | gst-launch-1.0 -q fdsrc ! "
+                                   "matroskademux ! fctfdetect ! fctflog ! fakesink").stdout)
+            self.assertGreater(len(lines), 200)
+            self.assertEqual([event["type"] for line in lines for event in line["events"]],
+                             ["enter", "leave"] * visits, clip)
+
     def test_tilts_where_people_labelled_the_eyes(self):
         for labels, most in ((DATA / "val/labels.csv", 3.5), (self.varied("turned"), 5)):
             header, *rows = labels.read_text().splitlines(keepends=True)

@@ -2,12 +2,12 @@
 
 #include <fctf/model.h>
 
-#include "block_sums.h"
 #include "geometry.h"
 #include "grey.h"
 #include "head/scan.h"
 #include "head/tiles.h"
 #include "hierarchy.h"
+#include "motion_gate.h"
 #include "pose_features.h"
 #include "pose_responses.h"
 #include "support/checks.h"

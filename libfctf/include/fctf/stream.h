@@ -40,7 +40,7 @@ struct StreamOptions {
 
 struct VideoFrame {
     ImageView image;
-    /// In seconds. A frame without one is taken to come `duration` after the one before.
+    /// In seconds. A frame without one is taken to come `duration` after the one before, or if live, when it arrives.
     std::optional<double> pts{};
     double duration = 1.0 / 30;
     Orientation orientation = Orientation::Upright;
@@ -73,7 +73,8 @@ public:
     /// get the earlier poses until the result is in.
     FrameReport process(const VideoFrame& frame);
 
-    /// For a jump such as a seek: ends every visit. The next report has their Leave events.
+    /// For a jump such as a seek: ends every visit. The next report has their Leave events; but it does not
+    /// wait for the analysis of a live frame, and then they come with the first report after that.
     void restart();
 
     /// For the end of the video: ends every visit. The report, which follows the last frame, has only events.

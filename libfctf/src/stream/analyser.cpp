@@ -14,8 +14,13 @@ Box wholeOf(const Layout& layout) {
     return boxOf({}, layout.uprightSize());
 }
 
-Box headBoxOf(const Cat& cat) {
-    return boxAround(cat.head.centre, cat.head.radius / 2);
+// A search of this box finds the cat again.
+Box spotOf(const Cat& cat) {
+    return boxAround(anchorOf(cat), cat.head.radius / 2);
+}
+
+bool findTheSame(const StreamOptions& a, const StreamOptions& b) {
+    return a.search == b.search && a.track == b.track && a.region == b.region && a.mask == b.mask;
 }
 
 } // namespace
@@ -28,71 +33,80 @@ void Analyser::configure(Model model, const StreamOptions& options) {
     if (!options.track) {
         tracker_.endAll();
     }
+    if (&model.hierarchy() != &model_.hierarchy()) {
+        forgetPicture();
+    } else if (!findTheSame(options, options_)) {
+        search_.reset();
+    }
     model_ = std::move(model);
     options_ = options;
     arena_ = std::make_unique<tbb::task_arena>(arenaOf(options.search.threads));
-    search_.reset();
 }
 
 std::vector<Event> Analyser::endVisits() {
-    search_.reset();
+    forgetPicture();
     tracker_.endAll();
     return tracker_.takeEvents();
 }
 
-void Analyser::prepare(const Layout& layout) {
-    if (layout != layout_ && layout_ != Layout()) {
-        tracker_.remap([&](const Point& before) {
-            const Point stored = layout_.toStored(before);
-            return layout.toUpright(Point{stored.x * layout.storedWidth() / layout_.storedWidth(),
-                                          stored.y * layout.storedHeight() / layout_.storedHeight()});
-        });
-    }
-    layout_ = layout;
+void Analyser::forgetPicture() {
     sightings_.clear();
     search_.reset();
-    gate_.reset();
-    search_ = std::make_unique<FrameSearch>(model_, options_, layout);
-    if (options_.motionGate) {
-        gate_ = std::make_unique<MotionGate>(layout.storedWidth(), layout.storedHeight(), search_->area(),
-                                             search_->smallestRadius());
-    }
+    gate_ = {};
+}
+
+void Analyser::changeLayout(const Layout& layout) {
+    tracker_.remap([&](const Point& before) {
+        const Point stored = layout_.toStored(before);
+        return layout.toUpright(Point{stored.x * layout.storedWidth() / layout_.storedWidth(),
+                                      stored.y * layout.storedHeight() / layout_.storedHeight()});
+    });
+    layout_ = layout;
+    forgetPicture();
+}
+
+void Analyser::prepareSearch() {
+    search_ = std::make_unique<FrameSearch>(model_, options_, layout_);
+    gate_.watch(search_->area(), search_->smallestRadius());
+    std::erase_if(sightings_, [&](const Cat& cat) { return !search_->wants(cat); });
+    nextFullLook_ = 0;
 }
 
 std::vector<Box> Analyser::changesIn(const VideoFrame& frame, double time) {
-    if (!gate_) {
+    // Even when it saves no search, the gate tells the cuts.
+    auto [changes, cut] = gate_.changesIn(frame.image);
+    if (cut) {
+        tracker_.cut();
+    }
+    if (!options_.motionGate) {
         return {wholeOf(layout_)};
     }
-    std::vector<Box> changes = gate_->changesIn(frame.image);
     for (Box& box : changes) {
         box = layout_.toUpright(box);
     }
     // A newcomer must be found afresh to enter; one sighting, carried over, is no more evidence.
-    for (const Cat& cat : tracker_.newcomers(time)) {
-        changes.push_back(headBoxOf(cat));
-    }
+    std::ranges::transform(tracker_.newcomers(time), std::back_inserter(changes), spotOf);
     return changes;
 }
 
 // A sighting stands until its pixels change, even if a full look misses it: that keeps a sleeping cat.
 // One under the threshold stands only until then.
 void Analyser::updateSightings(std::vector<Box> changes, double time) {
-    const bool fullLook = time - lastFullLook_ >= kFullLookPeriod;
+    const bool fullLook = time >= nextFullLook_;
     std::vector<Box> disturbed;
     std::erase_if(sightings_, [&](const Cat& cat) {
         const double threshold = options_.search.threshold;
-        const bool stands =
-            (fullLook ? cat.score >= threshold : isFirm(cat, threshold)) &&
-            std::ranges::none_of(changes, [&](const Box& change) { return touch(change, boxAround(cat)); });
+        const bool stands = (fullLook ? cat.score >= threshold : isFirm(cat, threshold)) &&
+                            std::ranges::none_of(changes, [&](const Box& change) { return touch(change, cat.body); });
         if (!stands) {
-            disturbed.push_back(headBoxOf(cat));
+            disturbed.push_back(spotOf(cat));
         }
         return !stands;
     });
     changes.insert(changes.end(), disturbed.begin(), disturbed.end());
     if (fullLook) {
         changes = {wholeOf(layout_)};
-        lastFullLook_ = time;
+        nextFullLook_ = time + kFullLookPeriod;
     }
     if (!changes.empty()) {
         std::ranges::copy(search_->catsAt(changes), std::back_inserter(sightings_));
@@ -101,20 +115,24 @@ void Analyser::updateSightings(std::vector<Box> changes, double time) {
 }
 
 std::vector<Cat> Analyser::track(const Moment& now) {
-    return tracker_.update(std::vector(sightings_), options_.search.threshold, now, [&](const Cat& expected) {
+    tracker_.configure({options_.search.threshold, options_.leaveAfter, wholeOf(layout_)});
+    return tracker_.update(std::vector(sightings_), now, [&](const Cat& expected, double least) -> std::optional<Cat> {
         const std::optional<Cat> cat = search_->catNear(expected, sightings_);
-        if (cat) {
-            sightings_.push_back(*cat);
+        const auto isOn = [&](const Cat& known) { return suppress({known, *cat}).size() == 1; };
+        if (!cat || cat->score < least || std::ranges::any_of(sightings_, isOn)) {
+            return std::nullopt;
         }
-        return cat;
+        return sightings_.emplace_back(*cat);
     });
 }
 
 Findings Analyser::analyse(const VideoFrame& frame, const Moment& now) {
     const Layout layout(frame);
-    if (!search_ || layout != layout_) {
-        prepare(layout);
-        lastFullLook_ = now.time;
+    if (layout != layout_) {
+        changeLayout(layout);
+    }
+    if (!search_) {
+        prepareSearch();
     }
     search_->show(frame);
     Findings findings{layout};
@@ -125,8 +143,8 @@ Findings Analyser::analyse(const VideoFrame& frame, const Moment& now) {
     for (Cat& cat : findings.cats) {
         cat = layout.toStored(cat);
     }
-    // A track may be predicted or smoothed to where no head is searched.
-    std::erase_if(findings.cats, [&](const Cat& cat) { return !search_->area().allows(cat.head.centre); });
+    // A track may be predicted or smoothed to where no cat is searched.
+    std::erase_if(findings.cats, [&](const Cat& cat) { return !search_->area().allows(anchorOf(cat)); });
     findings.events = tracker_.takeEvents();
     findings.searched = search_->hasSearched();
     return findings;

@@ -29,7 +29,9 @@ public:
     std::vector<Event> endVisits();
 
 private:
-    void prepare(const Layout& layout);
+    void changeLayout(const Layout& layout);
+    void prepareSearch();
+    void forgetPicture();
     std::vector<Box> changesIn(const VideoFrame& frame, double time);
     void updateSightings(std::vector<Box> changes, double time);
     std::vector<Cat> track(const Moment& now);
@@ -38,10 +40,10 @@ private:
     StreamOptions options_;
     std::unique_ptr<tbb::task_arena> arena_;
     Layout layout_;
-    /// These two are made anew for each layout and each set of options.
+    /// Made anew for each layout, and when an option changes what it would find.
     std::unique_ptr<FrameSearch> search_;
-    std::unique_ptr<MotionGate> gate_;
-    double lastFullLook_ = 0;
+    MotionGate gate_;
+    double nextFullLook_ = 0;
     /// What the searches have found in the picture as it is now.
     std::vector<Cat> sightings_;
     Tracker tracker_;

@@ -81,6 +81,9 @@ Point Layout::toStored(const Point& upright) const {
 Cat Layout::toStored(Cat upright) const {
     upright.head = {toStored(upright.head.centre), upright.head.radius * (height_ / stretchedSize().y)};
     upright.belly = toStored(upright.belly);
+    const Box& body = upright.body;
+    upright.body = intersectionOf(boxOf(toStored(Point{body.left, body.top}), toStored(Point{body.right, body.bottom})),
+                                  boxOfSize(width_, height_));
     if (upright.tilt && orientation_ != Orientation::Upright) {
         upright.tilt = tiltOf(Turn(orientation_).toStored(crownward(*upright.tilt)));
     }

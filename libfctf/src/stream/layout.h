@@ -50,6 +50,7 @@ private:
 /// Where in a stored frame a cat's anchor may be: inside the region, and not on the mask's black.
 class SearchArea {
 public:
+    SearchArea() = default;
     /// Throws an Error if the region lies outside the frame.
     SearchArea(const StreamOptions& options, const Layout& layout);
 

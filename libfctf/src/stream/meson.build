@@ -1,7 +1,6 @@
 stream_lib = static_library(
     'fctf-stream',
     'analyser.cpp',
-    'block_sums.cpp',
     'frame_search.cpp',
     'layout.cpp',
     'motion_gate.cpp',

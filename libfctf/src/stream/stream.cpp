@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <ctime>
+#include <deque>
 #include <iomanip>
 #include <sstream>
 
@@ -16,6 +17,7 @@ namespace fctf {
 namespace {
 
 using namespace std::chrono_literals;
+using Seconds = std::chrono::duration<double>;
 
 const StreamOptions& checked(const StreamOptions& options) {
     checkOptions(options.search);
@@ -48,36 +50,83 @@ std::string utcNow() {
     return text.str();
 }
 
-/// Stream time made into a clock that only goes forward, through missing timestamps and reverse playback.
+/// Stream time made into a clock that only goes forward, through reverse playback and through timestamps that are
+/// missing, repeated or out of order.
 class Clock {
 public:
-    /// Whether the frame starts anew, as after a seek or an outage. Slow cameras and reverse playback do not.
-    [[nodiscard]] bool jumpsTo(const VideoFrame& frame) const {
-        constexpr double kLongestGap = 60;
-        constexpr double kLongestStepBack = 3;
-        const double step = stepTo(frame);
-        return std::abs(step) > std::max(step > 0 ? kLongestGap : kLongestStepBack, 3 * frame.duration);
-    }
-
-    Moment tick(const VideoFrame& frame) {
+    /// Returns whether the frame starts anew, as after a seek or an outage. Slow cameras and reverse playback do not.
+    bool tick(const VideoFrame& frame, double leaveAfter) {
         if (!(frame.duration > 0) || !std::isfinite(frame.duration + frame.pts.value_or(0))) {
             throw Error("a frame's pts must be finite, and its duration over 0");
         }
-        const double step = std::abs(stepTo(frame));
-        now_ = {now_.time + (step > 0 ? step : frame.duration), frame.pts};
+        const auto arrival = std::chrono::steady_clock::now();
+        const double guess =
+            frame.live && arrival_ && !frame.pts ? Seconds(arrival - *arrival_).count() : frame.duration;
+        arrival_ = arrival;
+        const double step = frame.pts && !recent_.empty() ? *frame.pts - recent_.back() - guessed_ : guess;
+        const double longest = step > 0 ? std::max(kLongestGap, leaveAfter) : kLongestStepBack + guessed_;
+        const bool jumps = std::abs(step) > std::max(longest, kFramesOfSlack * frame.duration);
+        if (jumps) {
+            forget();
+        }
+        const double slack = kFramesOfSlack * std::max(frame.duration, lastAdvance_);
+        const double advance = frame.pts ? advanceTo(*frame.pts, guess, slack) : guessing(guess);
+        // Until there have been two frames, nothing says how slow the camera is.
+        now_ = {now_.time + advance, frame.pts, now_.stalled + (lastAdvance_ > 0 ? std::max(advance - slack, 0.0) : 0)};
+        lastAdvance_ = advance > 0 && running_ ? advance : lastAdvance_;
+        running_ = true;
         end_ = frame.pts ? std::optional(*frame.pts + frame.duration) : std::nullopt;
-        return now_;
+        return jumps;
     }
 
+    /// The next frame has nothing to do with those so far.
+    void forget() {
+        recent_.clear();
+        guessed_ = lastAdvance_ = 0;
+        running_ = false;
+    }
+
+    [[nodiscard]] const Moment& now() const { return now_; }
     [[nodiscard]] std::optional<double> endOfLastFrame() const { return end_; }
 
 private:
-    /// 0 unless both frames have a timestamp.
-    [[nodiscard]] double stepTo(const VideoFrame& frame) const {
-        return frame.pts && now_.pts ? *frame.pts - *now_.pts : 0;
+    static constexpr double kLongestGap = 60;
+    static constexpr double kLongestStepBack = 3;
+    static constexpr double kFramesOfSlack = 3;
+    /// The most that H.264 and H.265 reorder.
+    static constexpr std::size_t kFramesReordered = 16;
+
+    double guessing(double advance) {
+        guessed_ += advance;
+        return advance;
+    }
+
+    // Time passes by as much as a timestamp lies beyond the recent ones, on either side.
+    double advanceTo(double pts, double guess, double slack) {
+        double advance = 0;
+        if (recent_.empty()) {
+            guessed_ = 0;
+            advance = guess;
+        } else if (std::ranges::find(recent_, pts) != recent_.end()) {
+            advance = guessing(guess);
+        } else if (const auto [first, last] = std::ranges::minmax(recent_); pts < first || pts > last) {
+            const double beyond = pts > last ? pts - last : std::min(first - pts, slack);
+            advance = std::max(beyond - std::exchange(guessed_, 0), 0.0);
+        }
+        recent_.push_back(pts);
+        if (recent_.size() > kFramesReordered) {
+            recent_.pop_front();
+        }
+        return advance;
     }
 
     Moment now_;
+    std::deque<double> recent_;
+    /// The time that has been counted since a timestamp last told any.
+    double guessed_ = 0;
+    double lastAdvance_ = 0;
+    bool running_ = false;
+    std::optional<std::chrono::steady_clock::time_point> arrival_;
     std::optional<double> end_;
 };
 
@@ -99,21 +148,20 @@ public:
 
     FrameReport process(const VideoFrame& frame) {
         const Layout layout(frame);
-        const bool jumped = clock_.jumpsTo(frame);
-        const Moment now = clock_.tick(frame);
-        if (jumped) {
-            restart();
+        regionIn(options_, layout);
+        if (clock_.tick(frame, options_.leaveAfter)) {
+            endVisits();
         }
         live_ = frame.live;
         if (layout != layout_) {
             layout_ = layout;
             forgetPoses();
         }
-        if (pending_.valid() && (!frame.live || pending_.wait_for(0s) == std::future_status::ready)) {
-            accept(pending_.get());
+        if (!frame.live || !pending_.valid() || pending_.wait_for(0s) == std::future_status::ready) {
+            catchUp();
         }
         untilAnalysis_ = std::max(untilAnalysis_ - 1, 0);
-        const bool fresh = untilAnalysis_ == 0 && !pending_.valid() && analyse(frame, now);
+        const bool fresh = untilAnalysis_ == 0 && !pending_.valid() && analyse(frame, clock_.now());
         FrameReport report = reportAt(frame.pts);
         report.fresh = fresh;
         ++frames_;
@@ -121,19 +169,32 @@ public:
     }
 
     void restart() {
-        if (pending_.valid()) {
-            accept(pending_.get());
-        }
-        std::ranges::copy(analyser_.endVisits(), std::back_inserter(events_));
-        forgetPoses();
+        clock_.forget();
+        endVisits();
     }
 
     FrameReport finish() {
         restart();
+        catchUp();
         return reportAt(clock_.endOfLastFrame());
     }
 
 private:
+    void endVisits() {
+        visitsEnd_ = true;
+        forgetPoses();
+    }
+
+    // Waits for the worker, and does what had to wait for it.
+    void catchUp() {
+        if (pending_.valid()) {
+            accept(pending_.get());
+        }
+        if (std::exchange(visitsEnd_, false)) {
+            std::ranges::copy(analyser_.endVisits(), std::back_inserter(events_));
+        }
+    }
+
     // Returns whether this very frame has been searched.
     bool analyse(const VideoFrame& frame, const Moment& now) {
         if (newModel_) {
@@ -146,8 +207,7 @@ private:
         }
         // Waiting for half a frame at most leaves the source time to catch up.
         const auto deadline =
-            std::chrono::steady_clock::now() +
-            std::min<std::chrono::duration<double>>(kLiveWait, std::chrono::duration<double>(frame.duration / 2));
+            std::chrono::steady_clock::now() + std::min<Seconds>(kLiveWait, Seconds(frame.duration / 2));
         VideoFrame copy = frame;
         copy.image = imageOf(alone_.execute([&] { return copyAsGrey(frame.image, liveGrey_); }));
         copy.image.limitedRange = frame.image.limitedRange;
@@ -157,7 +217,7 @@ private:
 
     bool accept(Findings findings) {
         std::ranges::copy(findings.events, std::back_inserter(events_));
-        if (findings.layout == layout_) {
+        if (findings.layout == layout_ && !visitsEnd_) {
             cats_ = std::move(findings.cats);
         }
         return findings.searched;
@@ -185,6 +245,8 @@ private:
     StreamOptions options_;
     /// Set until the analyser is free to take the new settings.
     std::optional<Model> newModel_;
+    /// Likewise, until it is free to end the visits.
+    bool visitsEnd_ = false;
     Clock clock_;
     Layout layout_;
     bool live_ = false;

@@ -3,47 +3,48 @@
 #include <functional>
 #include <optional>
 
-#include <fctf/report.h>
+#include <fctf/cat.h>
 
 namespace fctf {
-
-/// When a frame was taken.
-struct Moment {
-    /// Seconds on a clock that never goes back.
-    double time = 0;
-    std::optional<double> pts{};
-};
 
 /// Takes points to where they are in frames of a new size or orientation.
 using PointMap = std::function<Point(const Point&)>;
 
+/// The same pose in those frames.
+Cat mapped(Cat cat, const PointMap& map);
+
 /// One cat's smoothed pose and motion.
 class Track {
 public:
-    Track(const Cat& sighting, int id, const Moment& now);
+    Track(const Cat& sighting, double time) : pose_(sighting), raw_(sighting), lastSeen_(time) {}
 
-    void update(const Cat& sighting, const Moment& now);
+    void update(const Cat& sighting, double time);
+    /// The cat is expected where it was, and its next sighting is taken as it is.
+    void forgetMotion();
+    void remap(const PointMap& map);
 
     /// Where it should be, going by its motion.
     [[nodiscard]] Cat predicted(double time) const;
-    /// How far from there it may be.
-    [[nodiscard]] double reach(double time) const;
-
-    void remap(const PointMap& map);
-
-    [[nodiscard]] int id() const { return pose_.id; }
+    /// How unlike the prediction a sighting is, from 0; none if it cannot be of this cat.
+    [[nodiscard]] std::optional<double> costOf(const Cat& sighting, double time) const;
     [[nodiscard]] double lastSeen() const { return lastSeen_; }
-    [[nodiscard]] Event leaving() const { return {Event::Type::Leave, id(), lastSeen_ - firstSeen_, bestPts_}; }
 
 private:
     Cat pose_;
-    /// Unsmoothed, so that smoothing does not feed back into the velocity.
-    Point lastCentre_;
-    Point velocity_;
-    double firstSeen_;
+    /// Unsmoothed, so that smoothing does not feed back into the velocities.
+    Cat raw_;
+    Point bodyVelocity_;
+    /// The body's, while the head is not seen.
+    Point headVelocity_;
     double lastSeen_;
-    double bestScore_;
-    std::optional<double> bestPts_;
+    /// For how long it has been followed; none if its motion is forgotten.
+    std::optional<double> age_ = 0;
 };
+
+/// Whether two poses are in one place, though the cat may have turned, stood up or curled up there.
+bool inOnePlace(const Cat& a, const Cat& b);
+
+/// Whether the cat has hardly moved from one pose to the other.
+bool isStill(const Cat& a, const Cat& b);
 
 } // namespace fctf

@@ -1,10 +1,10 @@
 #include "tracker.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "geometry.h"
+#include "suppression.h"
 
 namespace fctf {
 namespace {
@@ -20,6 +20,12 @@ constexpr double kLeastWeight = 0.2;
 constexpr double kShownUnseen = 0.35;
 constexpr double kNewcomerPatience = 0.5;
 constexpr double kPatience = 3;
+// A cat that was at rest, and far from a way out, is more likely hidden than gone.
+constexpr double kHiddenPatience = 10;
+
+// In seconds: how long a cat must be still to be at rest, and how long it may seem to move as something covers it.
+constexpr double kTimeToRest = 0.5;
+constexpr double kTimeToBeCovered = 0.5;
 
 // Sightings under the threshold may be of the furniture, so they prolong a visit by at most so many seconds:
 // many if they are firm and where the cat was last clearly seen, as when it dozes off, and otherwise few.
@@ -30,21 +36,23 @@ constexpr double kFaintPatience = 10;
 // However far apart the frames are, one miss proves nothing.
 constexpr int kLeastMisses = 2;
 
+// Seconds between the closer looks for a cat that is long unseen.
+constexpr double kRareLooks = 0.5;
+
+// Timestamps are rounded, and three tenths of a second must count as such.
+constexpr double kRounding = 1e-3;
+
 struct Pairing {
     double cost;
     std::size_t visit;
     std::size_t sighting;
 };
 
-std::optional<double> costOf(const Track& track, const Cat& sighting, double time) {
-    const Circle expected = track.predicted(time).head;
-    const double unseen = time - track.lastSeen();
-    const double gap = distance(expected.centre, sighting.head.centre);
-    const double ratio = radiusRatio(expected, sighting.head);
-    if (gap > track.reach(time) || ratio > 1.6 + unseen) {
-        return std::nullopt;
-    }
-    return gap / meanRadius(expected, sighting.head) + 2 * (ratio - 1) + std::min(unseen, 1.0) / 4;
+// A cat that fills the frame touches its edges, but is not on its way out.
+bool isAtTheEdge(const Cat& cat, const Box& frame) {
+    const Box inner = grown(frame, -sizeOf(frame) / 50);
+    const Box middle{frame.right / 4, frame.bottom / 4, frame.right * 3 / 4, frame.bottom * 3 / 4};
+    return intersectionOf(cat.body, inner) != cat.body && !contains(middle, cat.belly);
 }
 
 } // namespace
@@ -53,15 +61,46 @@ bool isFirm(const Cat& sighting, double threshold) {
     return sighting.score >= kFirmShare * threshold;
 }
 
-std::vector<Cat> Tracker::update(std::span<const Cat> sightings, double threshold, const Moment& now,
-                                 const LookCloser& lookCloser) {
+std::vector<Cat> Tracker::update(std::span<const Cat> sightings, const Moment& now, const LookCloser& lookCloser) {
+    const Moment last = last_.value_or(now);
+    const double stall = now.stalled - last.stalled;
+    for (Visit& visit : visits_) {
+        ++visit.misses;
+        if (stall > 0 && last.time - visit.track.lastSeen() + stall > patienceWith(visit)) {
+            giveUpFollowing(visit);
+        }
+    }
+    // The user's own limit makes no exception for a cat that is still there after a stall.
+    if (settings_.leaveAfter > 0) {
+        endWhere([](const Visit& visit) { return visit.awaited.has_value(); });
+    }
+    const std::vector<Cat> strangers = match(sightings, now);
+    for (Visit& visit : visits_) {
+        if (visit.misses > 0 && visit.entered) {
+            // The stranger may be this cat, after a cut that changed little else.
+            if (!strangers.empty()) {
+                visit.leastScore = std::max(visit.leastScore, kFirmShare * settings_.threshold);
+            }
+            lookFor(visit, now, lookCloser);
+        }
+    }
+    expire(now.time);
+    for (const Cat& stranger : strangers) {
+        start(stranger, now);
+    }
+    last_ = now;
+    return shown(now.time);
+}
+
+std::vector<Cat> Tracker::match(std::span<const Cat> sightings, const Moment& now) {
     std::vector<Pairing> pairings;
-    for (std::size_t visit = 0; visit < visits_.size(); ++visit) {
-        ++visits_[visit].misses;
+    for (std::size_t i = 0; i < visits_.size(); ++i) {
+        const Visit& visit = visits_[i];
         for (std::size_t sighting = 0; sighting < sightings.size(); ++sighting) {
-            if (const auto cost = costOf(visits_[visit].track, sightings[sighting], now.time)) {
+            const std::optional<double> cost = visit.track.costOf(sightings[sighting], now.time);
+            if (cost && (!visit.awaited || inOnePlace(*visit.awaited, sightings[sighting]))) {
                 // A cat that has entered keeps its id even if a newcomer has appeared nearer to the sighting.
-                pairings.push_back({*cost + (visits_[visit].entered ? 0 : 1), visit, sighting});
+                pairings.push_back({*cost + (visit.entered ? 0 : 1), i, sighting});
             }
         }
     }
@@ -70,57 +109,78 @@ std::vector<Cat> Tracker::update(std::span<const Cat> sightings, double threshol
     for (const Pairing& pairing : pairings) {
         if (!taken[pairing.sighting] && visits_[pairing.visit].misses > 0) {
             taken[pairing.sighting] = true;
-            see(visits_[pairing.visit], sightings[pairing.sighting], threshold, now);
+            see(visits_[pairing.visit], sightings[pairing.sighting], now);
         }
     }
-    for (Visit& visit : visits_) {
-        if (visit.misses > 0 && visit.entered) {
-            if (const std::optional<Cat> sighting = lookCloser(visit.track.predicted(now.time))) {
-                see(visit, *sighting, threshold, now);
-            }
-        }
-    }
-    expire(now.time);
+    std::vector<Cat> strangers;
     for (std::size_t i = 0; i < sightings.size(); ++i) {
-        if (!taken[i] && sightings[i].score >= threshold) {
-            Visit& visit = visits_.emplace_back(Visit{.track = {sightings[i], nextId_, now},
-                                                      .lastClearHead = sightings[i].head,
-                                                      .lastClear = now.time,
-                                                      .lastFirm = now.time,
-                                                      .seenInEveryFrame = !lastTime_});
-            nextId_ = nextId_ % std::numeric_limits<int>::max() + 1;
-            if (sightings[i].score >= kSureScore) {
-                enter(visit);
-            }
+        if (!taken[i] && sightings[i].score >= settings_.threshold) {
+            strangers.push_back(sightings[i]);
         }
     }
-    lastTime_ = now.time;
-
-    std::vector<Cat> cats;
-    for (const Visit& visit : visits_) {
-        if (visit.shown) {
-            cats.push_back(visit.track.predicted(now.time));
-        }
-    }
-    return cats;
+    return strangers;
 }
 
-void Tracker::see(Visit& visit, const Cat& sighting, double threshold, const Moment& now) {
-    visit.track.update(sighting, now);
+void Tracker::lookFor(Visit& visit, const Moment& now, const LookCloser& lookCloser) {
+    if (now.time - visit.track.lastSeen() > kPatience) {
+        if (now.time - visit.lastLook < kRareLooks) {
+            return;
+        }
+        visit.lastLook = now.time;
+        visit.leastScore = std::max(visit.leastScore, kFirmShare * settings_.threshold);
+    }
+    // A long limit keeps the visit open, but does not let the furniture stand in for the cat any longer.
+    if (settings_.leaveAfter > 0 && now.time - visit.lastFirm > kFaintPatience) {
+        visit.leastScore = settings_.threshold;
+    }
+    const Cat expected = visit.awaited.value_or(visit.track.predicted(now.time));
+    if (const std::optional<Cat> sighting = lookCloser(expected, visit.leastScore)) {
+        see(visit, *sighting, now);
+    }
+}
+
+void Tracker::start(const Cat& sighting, const Moment& now) {
+    Visit& visit = visits_.emplace_back(Visit{.id = nextId_,
+                                              .track = {sighting, now.time},
+                                              .firstSeen = now.time,
+                                              .clear = {sighting, now.time},
+                                              .arrival = {sighting, now.time},
+                                              .lastFirm = now.time,
+                                              .bestScore = sighting.score,
+                                              .bestPts = now.pts,
+                                              .seenInEveryFrame = !last_});
+    nextId_ = nextId_ % std::numeric_limits<int>::max() + 1;
+    if (sighting.score >= kSureScore) {
+        enter(visit);
+    }
+}
+
+void Tracker::see(Visit& visit, const Cat& sighting, const Moment& now) {
+    const double threshold = settings_.threshold;
+    visit.track.update(sighting, now.time);
     visit.misses = 0;
     visit.shown = true;
-    if (sighting.score >= threshold) {
-        visit.lastClearHead = sighting.head;
-        visit.lastClear = now.time;
+    visit.leastScore = 0;
+    visit.awaited.reset();
+    if (sighting.score > visit.bestScore) {
+        visit.bestScore = sighting.score;
+        visit.bestPts = now.pts;
     }
-    if (isFirm(sighting, threshold) && Tolerance().heads(sighting.head, visit.lastClearHead)) {
+    if (sighting.score >= threshold) {
+        visit.clear = {sighting, now.time};
+    }
+    if (isFirm(sighting, threshold) && inOnePlace(sighting, visit.clear.cat)) {
         visit.lastFirm = now.time;
+        if (!isStill(sighting, visit.arrival.cat)) {
+            visit.arrival = {sighting, now.time};
+        } else if (now.time - visit.arrival.time >= kTimeToRest - kRounding) {
+            visit.rest = {sighting, now.time};
+        }
     }
     if (!visit.entered && sighting.score >= threshold) {
         const double sureness = threshold < kGoodScore ? (sighting.score - threshold) / (kGoodScore - threshold) : 1;
-        visit.evidence += std::clamp(sureness, kLeastWeight, 1.0) * (now.time - lastTime_.value_or(now.time));
-        // Timestamps are rounded, and three tenths of a second must count as such.
-        if (sighting.score >= kSureScore || visit.evidence >= kEvidenceToEnter - 1e-3) {
+        visit.evidence += std::clamp(sureness, kLeastWeight, 1.0) * (now.time - last_.value_or(now).time);
+        if (sighting.score >= kSureScore || visit.evidence >= kEvidenceToEnter - kRounding) {
             enter(visit);
         }
     }
@@ -128,25 +188,82 @@ void Tracker::see(Visit& visit, const Cat& sighting, double threshold, const Mom
 
 void Tracker::enter(Visit& visit) {
     visit.entered = true;
-    events_.push_back({Event::Type::Enter, visit.track.id()});
+    events_.push_back({Event::Type::Enter, visit.id});
+}
+
+void Tracker::endWhere(const std::function<bool(const Visit&)>& ends) {
+    for (const Visit& visit : visits_) {
+        if (visit.entered && ends(visit)) {
+            events_.push_back({Event::Type::Leave, visit.id, visit.track.lastSeen() - visit.firstSeen, visit.bestPts});
+        }
+    }
+    std::erase_if(visits_, ends);
+}
+
+double Tracker::patienceWith(const Visit& visit) const {
+    if (!visit.entered) {
+        return kNewcomerPatience;
+    }
+    return settings_.leaveAfter > 0 ? settings_.leaveAfter : kPatience;
+}
+
+std::optional<Cat> Tracker::hidingPlaceOf(const Visit& visit) const {
+    if (visit.entered && visit.rest && visit.lastFirm - visit.rest->time <= kTimeToBeCovered + kRounding &&
+        !isAtTheEdge(visit.rest->cat, settings_.frame)) {
+        return visit.rest->cat;
+    }
+    return std::nullopt;
+}
+
+void Tracker::giveUpFollowing(Visit& visit) const {
+    visit.track.forgetMotion();
+    visit.awaited = hidingPlaceOf(visit).value_or(visit.track.predicted(visit.track.lastSeen()));
+}
+
+bool Tracker::isOver(const Visit& visit, double time) const {
+    if (visit.entered && settings_.leaveAfter > 0) {
+        return time - visit.lastFirm > settings_.leaveAfter ||
+               time - visit.clear.time > std::max(kFirmPatience, settings_.leaveAfter);
+    }
+    if (visit.misses == 0) {
+        return time - visit.lastFirm > kFaintPatience || time - visit.clear.time > kFirmPatience;
+    }
+    return visit.awaited && (!hidingPlaceOf(visit) || time - visit.track.lastSeen() > kHiddenPatience);
 }
 
 void Tracker::expire(double time) {
-    std::vector<Visit> staying;
     for (Visit& visit : visits_) {
         const double unseen = time - visit.track.lastSeen();
-        visit.seenInEveryFrame = visit.seenInEveryFrame && visit.misses == 0;
-        visit.shown = visit.shown && (visit.misses == 0 || (visit.entered && unseen <= kShownUnseen));
-        const bool lost = unseen > (visit.entered ? kPatience : kNewcomerPatience) && visit.misses >= kLeastMisses;
-        const bool faded =
-            visit.misses == 0 && (time - visit.lastFirm > kFaintPatience || time - visit.lastClear > kFirmPatience);
-        if (!lost && !faded) {
-            staying.push_back(visit);
-        } else if (visit.entered) {
-            events_.push_back(visit.track.leaving());
+        if (visit.misses > 0) {
+            visit.seenInEveryFrame = false;
+            visit.shown = visit.shown && visit.entered && unseen <= kShownUnseen && visit.leastScore == 0;
+        }
+        if (visit.misses >= kLeastMisses && unseen > patienceWith(visit)) {
+            giveUpFollowing(visit);
         }
     }
-    visits_ = std::move(staying);
+    endWhere([&](const Visit& visit) { return isOver(visit, time); });
+}
+
+std::vector<Cat> Tracker::shown(double time) const {
+    std::vector<Cat> cats;
+    std::vector<Cat> ranked;
+    for (const Visit& visit : visits_) {
+        Cat cat = visit.track.predicted(time);
+        cat.id = visit.id;
+        cat.entered = visit.entered;
+        cat.body = intersectionOf(cat.body, settings_.frame);
+        if (visit.shown && areaOf(cat.body) > 0) {
+            cat.belly = {std::clamp(cat.belly.x, cat.body.left, cat.body.right),
+                         std::clamp(cat.belly.y, cat.body.top, cat.body.bottom)};
+            cats.push_back(cat);
+            ranked.emplace_back(cat).score = visit.misses == 0 ? cat.score : 0;
+        }
+    }
+    // Where two ids have come to lie on one cat, it goes to the one that was seen there.
+    ranked = suppress(std::move(ranked));
+    std::erase_if(cats, [&](const Cat& cat) { return std::ranges::count(ranked, cat.id, &Cat::id) == 0; });
+    return cats;
 }
 
 std::vector<Cat> Tracker::newcomers(double time) const {
@@ -159,10 +276,25 @@ std::vector<Cat> Tracker::newcomers(double time) const {
     return cats;
 }
 
+void Tracker::cut() {
+    for (Visit& visit : visits_) {
+        visit.track.forgetMotion();
+        visit.leastScore = settings_.threshold;
+        visit.shown = false;
+    }
+}
+
 void Tracker::remap(const PointMap& map) {
     for (Visit& visit : visits_) {
         visit.track.remap(map);
-        visit.lastClearHead = visit.track.predicted(visit.track.lastSeen()).head;
+        visit.clear.cat = mapped(visit.clear.cat, map);
+        visit.arrival.cat = mapped(visit.arrival.cat, map);
+        if (visit.rest) {
+            visit.rest->cat = mapped(visit.rest->cat, map);
+        }
+        if (visit.awaited) {
+            visit.awaited = mapped(*visit.awaited, map);
+        }
         visit.shown = false;
     }
 }
@@ -173,12 +305,9 @@ void Tracker::endAll() {
         if (!visit.entered && visit.seenInEveryFrame) {
             enter(visit);
         }
-        if (visit.entered) {
-            events_.push_back(visit.track.leaving());
-        }
     }
-    visits_.clear();
-    lastTime_.reset();
+    endWhere([](const Visit&) { return true; });
+    last_.reset();
 }
 
 } // namespace fctf

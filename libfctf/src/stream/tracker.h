@@ -1,27 +1,50 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
+
+#include <fctf/report.h>
 
 #include "track.h"
 
 namespace fctf {
 
+/// When a frame was taken.
+struct Moment {
+    /// Seconds on a clock that never goes back.
+    double time = 0;
+    std::optional<double> pts{};
+    /// How many of those seconds passed while frames were due and none came.
+    double stalled = 0;
+};
+
+struct TrackerSettings {
+    /// Only sightings that reach it start a visit.
+    double threshold = 0.5;
+    /// As in StreamOptions.
+    double leaveAfter = 0;
+    Box frame{};
+};
+
 /// Turns each frame's sightings into cats with ids, and their visits into events.
 class Tracker {
 public:
-    /// Searches around where a cat should be, for a sighting that may score under the threshold.
-    using LookCloser = std::function<std::optional<Cat>(const Cat& expected)>;
+    /// Searches around where a cat should be, for a sighting that may score under the threshold, but not under `least`.
+    using LookCloser = std::function<std::optional<Cat>(const Cat& expected, double least)>;
 
-    /// Only sightings that reach `threshold` start a track. Returns the cats to report, by id.
-    std::vector<Cat> update(std::span<const Cat> sightings, double threshold, const Moment& now,
-                            const LookCloser& lookCloser);
+    void configure(const TrackerSettings& settings) { settings_ = settings; }
+
+    /// Returns the cats to report, by id.
+    std::vector<Cat> update(std::span<const Cat> sightings, const Moment& now, const LookCloser& lookCloser);
 
     /// The cats that have been seen but have not entered yet.
     [[nodiscard]] std::vector<Cat> newcomers(double time) const;
 
+    /// The next frame may be of another scene: no cat is reported again until it has been clearly seen.
+    void cut();
     /// No cat is reported again until it has been seen in the new frames.
     void remap(const PointMap& map);
 
@@ -31,13 +54,24 @@ public:
     std::vector<Event> takeEvents() { return std::exchange(events_, {}); }
 
 private:
+    struct Sighting {
+        Cat cat;
+        double time = 0;
+    };
+
     struct Visit {
+        int id = 0;
         Track track;
-        /// Its last sighting that reached the threshold, and when that was.
-        Circle lastClearHead;
-        double lastClear = 0;
-        /// When it last had a firm sighting in that place.
+        double firstSeen = 0;
+        /// Its last sighting that reached the threshold.
+        Sighting clear;
+        /// Its first sighting where it is now, and its last where it had been still.
+        Sighting arrival;
+        std::optional<Sighting> rest{};
+        /// When it last had a firm sighting in the place of the clear one.
         double lastFirm = 0;
+        double bestScore = 0;
+        std::optional<double> bestPts{};
         /// Towards entering, in seconds of good sightings.
         double evidence = 0;
         bool entered = false;
@@ -45,15 +79,32 @@ private:
         /// Frames in a row without a sighting.
         int misses = 0;
         bool shown = true;
+        /// What a closer look must score. It is over 0 while there is a reason to think that the cat has gone.
+        double leastScore = 0;
+        /// Set once it is overdue: then it can come back only here.
+        std::optional<Cat> awaited{};
+        double lastLook = 0;
     };
 
-    void see(Visit& visit, const Cat& sighting, double threshold, const Moment& now);
+    /// Returns the sightings that are of no known cat and reach the threshold.
+    std::vector<Cat> match(std::span<const Cat> sightings, const Moment& now);
+    void lookFor(Visit& visit, const Moment& now, const LookCloser& lookCloser);
+    void start(const Cat& sighting, const Moment& now);
+    void see(Visit& visit, const Cat& sighting, const Moment& now);
     void enter(Visit& visit);
+    void endWhere(const std::function<bool(const Visit&)>& ends);
+    void giveUpFollowing(Visit& visit) const;
     void expire(double time);
+    [[nodiscard]] bool isOver(const Visit& visit, double time) const;
+    /// Where the cat rested until it vanished, unless that is at the frame's edge.
+    [[nodiscard]] std::optional<Cat> hidingPlaceOf(const Visit& visit) const;
+    [[nodiscard]] double patienceWith(const Visit& visit) const;
+    [[nodiscard]] std::vector<Cat> shown(double time) const;
 
+    TrackerSettings settings_;
     std::vector<Visit> visits_;
     std::vector<Event> events_;
-    std::optional<double> lastTime_;
+    std::optional<Moment> last_;
     int nextId_ = 1;
 };
 
