@@ -53,7 +53,7 @@ TEST(Visits, AStillCatStaysUntilItGoesOrTheStreamEnds) {
         ASSERT_EQ(harness.process(cat).cats().size(), 1U);
     }
     EXPECT_THAT(harness.takeEvents(), ElementsAre("enter 1"));
-    show(harness, frameWith({}), 32);
+    show(harness, frameWith({}), 102);
     EXPECT_THAT(harness.takeEvents(), ElementsAre("leave 1"));
     harness.process(cat);
     harness.send(gst_event_new_eos());
