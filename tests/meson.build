@@ -47,6 +47,9 @@ endforeach
 # Only clang can link it.
 executable('fuzzer', 'fuzz/main.cpp', dependencies: support_dep, link_args: '-fsanitize=fuzzer', build_by_default: false)
 
+# test_installed.py links and runs it. Here it gets the project's warnings and linters.
+static_library('first-release', 'command/first_release.c', override_options: c99)
+
 foreach header : public_headers
     name = import('fs').stem(header)
     source = configure_file(input: 'support/header_alone.cpp.in', output: name + '_alone.cpp', configuration: {'name': name})
