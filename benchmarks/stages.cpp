@@ -6,7 +6,7 @@
 #include "benchmarks.h"
 #include "cat_search.h"
 #include "grey.h"
-#include "head/search.h"
+#include "model_format.h"
 #include "parallel.h"
 #include "support/pictures.h"
 
@@ -15,40 +15,37 @@ namespace {
 
 const cv::Size kVga(640, 480);
 
-/// What each stage gets from those before it.
 struct Inputs {
     cv::Mat bgr;
     Buffer<std::uint8_t> storage;
     GreyView grey;
     Pyramid pyramid;
-    std::vector<Tile> tiles;
-    std::vector<HeadCluster> clusters;
-    std::vector<Circle> likelyHeads;
-
-    void prepare(const cv::Mat& photo, const Hierarchy& model) {
-        bgr = photo;
-        grey = toGrey(viewOf(bgr), storage);
-        pyramid.build(grey);
-        tiles = tilesFor(model.head.lattice, kVga.width, kVga.height);
-        clusters = findHeads(model.head, pyramid, tiles);
-        for (const Candidate& head : examine(model, pyramid, clusters)) {
-            if (model.calibration.bestCase(head) >= Options().threshold) {
-                likelyHeads.push_back(head.head);
-            }
-        }
-    }
 };
 
-void addStage(const std::string& name, const Photos& photos, void (*run)(Inputs&, const Hierarchy&)) {
+void addStage(const std::string& name, const Photos& photos, const std::function<void(Inputs&)>& run) {
     add("stage/" + name, [&photos, run](benchmark::State& state) {
-        const Hierarchy& model = Model::builtIn().hierarchy();
         const Photos frames = resized(photos, kVga);
         std::vector<Inputs> inputs(frames.size());
         for (std::size_t i = 0; i < frames.size(); ++i) {
-            inputs[i].prepare(frames[i], model);
+            inputs[i].bgr = frames[i];
+            inputs[i].grey = toGrey(viewOf(frames[i]), inputs[i].storage);
+            inputs[i].pyramid.build(inputs[i].grey);
         }
-        arenaOf(1).execute([&] { timeEach(state, inputs.size(), [&](std::size_t i) { run(inputs[i], model); }); });
+        arenaOf(1).execute([&] { timeEach(state, inputs.size(), [&](std::size_t i) { run(inputs[i]); }); });
     });
+}
+
+// A level's cost is the difference between the search up to it and the search up to the one before.
+void addLevels(const Photos& photos) {
+    const ModelData whole = decodeModel(embeddedCatModel(), "the built-in model");
+    ModelData part;
+    part.set(kCalibrationSection, whole.get(kCalibrationSection));
+    for (const auto& [tag, level] : Model::builtIn().hierarchy().levels) {
+        part.sections.insert(*whole.sections.find(tag));
+        addStage("up-to-" + std::string(tag), photos, [hierarchy = std::make_shared<Hierarchy>(part)](Inputs& in) {
+            findCats(*hierarchy, {in.pyramid}, Options().threshold);
+        });
+    }
 }
 
 Photos greyFrames(const Photos& photos, cv::Size size) {
@@ -137,23 +134,9 @@ void addExtremes(const Photos& photos) {
 } // namespace
 
 void addStages(const Photos& photos) {
-    addStage("grey-from-bgr", photos, [](Inputs& in, const Hierarchy&) { toGrey(viewOf(in.bgr), in.storage); });
-    addStage("pyramid", photos, [](Inputs& in, const Hierarchy&) { in.pyramid.build(in.grey); });
-    addStage("channels", photos, [](Inputs& in, const Hierarchy&) {
-        static Channels channels;
-        for (const Tile& tile : in.tiles) {
-            tile.computeChannels(in.pyramid, channels);
-        }
-    });
-    addStage("channels-and-heads", photos,
-             [](Inputs& in, const Hierarchy& model) { findHeads(model.head, in.pyramid, in.tiles); });
-    addStage("examination", photos,
-             [](Inputs& in, const Hierarchy& model) { examine(model, in.pyramid, in.clusters); });
-    addStage("bellies", photos, [](Inputs& in, const Hierarchy& model) {
-        for (const Circle& head : in.likelyHeads) {
-            benchmark::DoNotOptimize(model.belly.find(in.pyramid, head));
-        }
-    });
+    addStage("grey-from-bgr", photos, [](Inputs& in) { toGrey(viewOf(in.bgr), in.storage); });
+    addStage("pyramid", photos, [](Inputs& in) { in.pyramid.build(in.grey); });
+    addLevels(photos);
     for (const cv::Size size : {cv::Size(320, 240), kVga, {1280, 720}, {1920, 1080}, {3840, 2160}}) {
         addLibrary("1-thread", photos, size);
         addThreadRatio(photos, size);

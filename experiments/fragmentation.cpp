@@ -6,10 +6,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "envelope.h"
 #include "learners/booster.h"
+#include "levels/belly_trainer.h"
+#include "levels/pose_features.h"
 #include "parallel.h"
-#include "pose_features.h"
 #include "pose_responses.h"
 #include "views/collection.h"
 
@@ -200,10 +200,10 @@ void compare(const Series& series, const Collection& training, const Collection&
     using enum FeatureKind;
     const std::vector<PoseFeature> features =
         drawPoseFeatures({{EdgeShare, ShareDistance, GreyDistance}, series.frames, true}, kBoosting.features, Seed(1));
-    const std::vector<Crop> lessons = cropsOf(training, series, kTrainingCats, kTrainingBackgrounds, Seed(2));
+    const std::vector<Crop> examples = cropsOf(training, series, kTrainingCats, kTrainingBackgrounds, Seed(2));
     std::vector<Detectors> systems;
     for (const auto& [across, aggregated] : {std::pair{1, false}, {2, false}, {4, false}, {4, true}}) {
-        systems.emplace_back(Partition(series, across), aggregated, features, lessons);
+        systems.emplace_back(Partition(series, across), aggregated, features, examples);
     }
     const std::vector<Crop> crops = cropsOf(test, series, test.cats.size(), kTestBackgrounds, Seed(3));
     std::vector scores(2 * systems.size(), std::vector<int>(crops.size()));

@@ -1,5 +1,9 @@
 #include "archive.h"
+#include "belly/belly_level.h"
 #include "fuzz/targets.h"
+#include "head/head_level.h"
+#include "judges/decoys.h"
+#include "judges/head_svm.h"
 #include "model_format.h"
 #include "recipe.h"
 #include "support/pictures.h"
@@ -19,30 +23,37 @@ NetworkLevel tinyNetwork() {
 
 // Small, so that a change often meets a field that matters, and letting every head through to the last level.
 ModelData smallModel() {
-    ModelData model = decodeModel(embeddedCatModel(), "the built-in model");
-    model.head.cascade.resize(1);
-    model.head.cascade[0].bound = kLowestBound;
-    model.screen = model.network = {};
-    model.belly.cascade.resize(1);
-    model.belly.envelope.resize(6);
+    const ModelData builtIn = decodeModel(embeddedCatModel(), "the built-in model");
+    HeadLevel head = builtIn.get(kHeadSection);
+    head.cascade.resize(1);
+    head.cascade[0].bound = kLowestBound;
+    BellyLevel belly = builtIn.get(kBellySection);
+    belly.cascade.resize(1);
+    belly.envelope.resize(6);
+    ModelData model;
+    model.set(kHeadSection, head);
+    model.set(kBellySection, belly);
+    model.set(kCalibrationSection, builtIn.get(kCalibrationSection));
     return model;
 }
 
 } // namespace
 
 std::vector<std::string> modelSeeds() {
+    constexpr std::size_t kHeaderBytes = 20;
     std::vector models(5, smallModel());
-    models[1].screen = models[1].network = tinyNetwork();
-    models[2].svm.slots.resize(1);
-    models[3].decoys.resize(1);
-    models[4].head = {{.maps = MapKind::Binary}, {}, models[4].belly.cascade};
-    models[4].head.windows[0].bound = kLowestBound;
-    models[4].belly.maps = MapKind::Binary;
+    models[1].set(kScreenSection, tinyNetwork());
+    models[1].set(kNetworkSection, tinyNetwork());
+    models[2].set(kSvmSection, {std::vector<Slot>(1)});
+    models[3].set(kDecoysSection, {std::vector<Descriptor>(1)});
+    BellyLevel belly = models[4].get(kBellySection);
+    belly.maps = MapKind::Binary;
+    models[4].set(kBellySection, belly);
+    belly.cascade[0].bound = kLowestBound;
+    models[4].set(kHeadSection, {{.maps = MapKind::Binary}, {}, belly.cascade});
     std::vector<std::string> seeds{encodeModel(models[0])};
     for (const ModelData& model : models) {
-        Writer body;
-        body(model);
-        seeds.push_back(body.bytes);
+        seeds.push_back(encodeModel(model).substr(kHeaderBytes));
     }
     return seeds;
 }

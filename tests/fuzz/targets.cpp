@@ -30,7 +30,6 @@ void readModel(const std::string& input) {
     const ModelData model = modelIn(input);
     CV_Assert(decodeModel(encodeModel(model), "again.fctf") == model);
     describe(model);
-    const Hierarchy ready(model);
 }
 
 void checkSound(const Cat& cat) {

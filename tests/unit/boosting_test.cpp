@@ -2,9 +2,9 @@
 
 #include "calibrator.h"
 #include "learners/booster.h"
-#include "learners/bounds.h"
-#include "learners/reservoir.h"
+#include "learners/samples.h"
 #include "parallel.h"
+#include "sigmoid.h"
 #include "support/checks.h"
 
 namespace fctf::test {
@@ -111,16 +111,23 @@ TEST(Bounds, SpendTheLossAndMoreOfItEarly) {
 }
 
 TEST(Calibration, RecoversTheTrueProbabilities) {
-    const Calibration truth{{-2, 0.7, 0, 0.2, 0.5, -0.3, 0.4}, 4};
+    const Calibration truth{-2, {{"a", 0.7}, {"b", 0}, {"c", -0.4, 4}}};
     Random random(Seed(1) / 0);
-    std::vector<Outcome> outcomes;
-    for (int i = 0; i < 20000; ++i) {
-        const Candidate head{
-            {}, {}, random.within(8), random.between(0, 3), random.within(3), random.within(4), random.within(2)};
-        const double evidence = random.within(6);
-        outcomes.push_back({truth.inputsOf(head, evidence), random.chance(truth.probability(head, evidence))});
+    std::vector<Outcome> outcomes(20000);
+    for (Outcome& outcome : outcomes) {
+        outcome.candidate.evidence.add("a", random.within(8));
+        outcome.candidate.evidence.add("b", random.between(0, 3));
+        if (random.chance(0.7)) {
+            outcome.candidate.evidence.add("c", random.within(9));
+        }
+        outcome.isCat = random.chance(sigmoid(truth.logOdds(outcome.candidate)));
     }
-    EXPECT_THAT(fitWeights(outcomes), testing::Pointwise(testing::DoubleNear(0.1), truth.weights));
+    Calibration fitted{0, {{"a"}, {"b"}, {"c", 0, 4}}};
+    fitWeights(outcomes, fitted);
+    EXPECT_NEAR(fitted.constant, truth.constant, 0.1);
+    for (std::size_t i = 0; i < truth.terms.size(); ++i) {
+        EXPECT_NEAR(fitted.terms[i].weight, truth.terms[i].weight, 0.05);
+    }
 }
 
 } // namespace

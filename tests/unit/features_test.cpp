@@ -1,7 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "head/tiles.h"
-#include "pose_features.h"
+#include "levels/pose_features.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/plain.h"

@@ -2,13 +2,13 @@
 
 #include <fctf/detector.h>
 
-#include "examination.h"
-#include "head/clusters.h"
+#include "belly/belly_level.h"
+#include "cat_search.h"
+#include "head/head_level.h"
 #include "head/scan.h"
-#include "head/search.h"
 #include "head/tiles.h"
+#include "judges/head_network.h"
 #include "model_format.h"
-#include "pictures/pictures.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/plain.h"
@@ -34,8 +34,7 @@ protected:
             Channels channels;
             tile.computeChannels(pyramid_, channels);
             for (int cell = 0; cell < tile.columns * tile.rows; ++cell) {
-                const int score =
-                    plain::headScores(model_.head, channels, cell % tile.columns, cell / tile.columns).back();
+                const int score = plain::headScores(heads_, channels, cell % tile.columns, cell / tile.columns).back();
                 best =
                     score > best.score ? HeadAlarm{tile.headAt(cell % tile.columns, cell / tile.columns), score} : best;
             }
@@ -47,8 +46,8 @@ protected:
     BellyScores allBellies(const Circle& head) {
         WindowMaps maps;
         maps.compute(pyramid_, head);
-        const BellyLevel& level = model_.belly.level();
-        BellyScores all = model_.belly.start(pyramid_, head);
+        const BellyLevel& level = bellies_.level();
+        BellyScores all = bellies_.start(pyramid_, head);
         for (std::size_t i = 0; i < all.cells.size(); ++i) {
             for (const Stage<PoseFeature>& stage : level.cascade) {
                 for (const Fern<PoseFeature>& fern : stage.ferns) {
@@ -61,46 +60,85 @@ protected:
         return all;
     }
 
-    const Hierarchy& model_ = toyModel().hierarchy();
+    const HeadLevel heads_ = readModel(kToyModelFile).get(kHeadSection);
+    const BellySearch bellies_{readModel(kToyModelFile).get(kBellySection)};
     Circle head_{{90, 50}, 25};
     Scene scene_;
     Pyramid pyramid_;
-    std::vector<Tile> tiles_ = tilesFor(model_.head.lattice, 200, 160);
+    std::vector<Tile> tiles_ = tilesFor(heads_.lattice, 200, 160);
 };
 
-TEST(Rivals, ASureHeadSparesThoseThatLieOnIt) {
-    const cv::Mat photo = readPicture(FCTF_SAMPLE, Colours::Grey);
-    Pyramid pyramid;
-    pyramid.build(Scene{photo}.view());
-    const Hierarchy& model = Model::builtIn().hierarchy();
-    const Candidate head =
-        examine(model, pyramid, findHeads(model.head, pyramid, tilesFor(model.head.lattice, photo.cols, photo.rows)))
-            .at(0);
-    const auto judged = [&](float bias) {
-        ModelData data = decodeModel(embeddedCatModel(), "the built-in model");
-        data.screen = {};
-        data.network.bound = -1000;
-        data.network.layers.back().biases[kLogOdds] += bias;
-        int count = 0;
-        judge(Hierarchy(data), pyramid, {head, head, head}, [&](const Circle&) { return ++count > 0; });
-        return count;
-    };
-    EXPECT_EQ(judged(20), 1);
-    EXPECT_EQ(judged(-20), 3);
+/// Proposes what it is given.
+struct FixedEntry : Entry {
+    Proposals proposals;
+
+    explicit FixedEntry(const std::vector<Cat>& poses) {
+        for (const Cat& pose : poses) {
+            proposals.candidates.push_back({pose});
+        }
+    }
+    [[nodiscard]] std::string describe() const override { return "fixed"; }
+    [[nodiscard]] Proposals propose(const Query& /*query*/, const Proposals& /*earlier*/) const override {
+        return proposals;
+    }
+};
+
+struct CountingJudge : Judge {
+    double certainty = 0;
+    mutable int count = 0;
+
+    [[nodiscard]] std::string describe() const override { return "counts"; }
+    [[nodiscard]] Turn turn() const override { return Turn::Examining; }
+    bool judge(const Query& /*query*/, Candidate& candidate) const override {
+        candidate.certainty = certainty;
+        return ++count > 0;
+    }
+};
+
+TEST_F(Search, ASureHeadSparesThoseThatLieOnIt) {
+    Hierarchy hierarchy(readModel(kToyModelFile));
+    const FixedEntry entry(std::vector(3, Cat{head_, {}}));
+    hierarchy.entries = {&entry};
+    for (const auto& [certainty, judged] : {std::pair{20, 1}, {-20, 3}}) {
+        CountingJudge judge;
+        judge.certainty = certainty;
+        hierarchy.judges = {&judge};
+        EXPECT_EQ(findCandidates(hierarchy, {pyramid_}).size(), 1U);
+        EXPECT_EQ(judge.count, judged);
+    }
+}
+
+TEST_F(Search, EntriesAreJoinedIntoOnePoseACat) {
+    const Cat facing{.head = {{40, 40}, 15}, .belly = {50, 70}, .body = {20, 20, 90, 100}, .headSeen = false};
+    const Cat away{.head = {{150, 40}, 15}, .belly = {150, 70}, .body = {120, 20, 190, 100}, .headSeen = false};
+    const Circle face{{44, 42}, 17};
+    const Circle loneFace{{100, 135}, 14};
+    const FixedEntry bodies({facing, away});
+    const FixedEntry heads({{.head = face, .belly = {}, .tilt = 5}, {loneFace, loneFace.centre}});
+    Hierarchy hierarchy(readModel(kToyModelFile));
+    hierarchy.entries = {&bodies, &heads};
+    hierarchy.judges = {};
+    const std::vector<Cat> cats = findCats(hierarchy, {pyramid_}, 0);
+    ASSERT_EQ(cats.size(), 3U);
+    EXPECT_EQ(std::tuple(cats[0].head, cats[0].headSeen, cats[0].tilt, cats[0].body, cats[0].belly),
+              std::tuple(face, true, 5, facing.body, facing.belly));
+    EXPECT_EQ(std::tuple(cats[1].head, cats[1].headSeen, cats[1].body), std::tuple(away.head, false, away.body));
+    EXPECT_EQ(cats[2].head, loneFace);
+    EXPECT_TRUE(contains(cats[2].body, loneFace.centre));
 }
 
 TEST_F(Search, TheHierarchyFindsThePoseThatExhaustiveSearchDoes) {
     const std::vector<Cat> cats = Detector(toyModel()).detect(scene_.view());
     ASSERT_THAT(cats, ElementsAre(hasHead(bestHeadOfAll().head, 0.35)));
     const Circle& head = cats[0].head;
-    EXPECT_LT(distance(cats[0].belly, model_.belly.summarise(allBellies(head), head).centre), 0.15 * head.radius);
+    EXPECT_LT(distance(cats[0].belly, bellies_.summarise(allBellies(head), head).centre), 0.15 * head.radius);
     EXPECT_LT(distance(cats[0].belly, toyBelly(head_)), 0.5 * head.radius);
 }
 
 TEST_F(Search, BellyCellsThatSurviveHaveTheirExhaustiveScores) {
     WindowMaps maps;
     maps.compute(pyramid_, head_);
-    const BellyScores alive = model_.belly.score(pyramid_, head_, maps);
+    const BellyScores alive = bellies_.score(pyramid_, head_, maps);
     const BellyScores all = allBellies(head_);
     EXPECT_LT(alive.cells.size(), all.cells.size());
     EXPECT_EQ(std::ranges::max(alive.scores), std::ranges::max(all.scores));
@@ -110,14 +148,14 @@ TEST_F(Search, BellyCellsThatSurviveHaveTheirExhaustiveScores) {
 }
 
 TEST_F(Search, SplittingATileChangesNoScore) {
-    HeadLevel level = model_.head;
+    HeadLevel level = heads_;
     for (Stage<HeadFeature>& stage : level.cascade) {
         stage.bound = kLowestBound;
     }
     const auto scan = [&](const Tile& tile) {
-        Channels channels;
-        tile.computeChannels(pyramid_, channels);
-        return scanHeads(level, channels, tile.columns, tile.rows);
+        TileMaps maps;
+        maps.compute(pyramid_, tile);
+        return maps.scan(level);
     };
     const Tile whole = tilesFor(level.lattice, 200, 160, {.smallest = 13}).front();
     std::vector<HeadCell> expected;
@@ -178,6 +216,15 @@ TEST(Suppression, RemovesAlarmsThatCollideAreSimilarOrLieOnABetterHead) {
     for (const Cat& repeat : {sameBelly, similar, muzzle}) {
         EXPECT_THAT(suppress({repeat, kBest}), ElementsAre(kBest));
     }
+}
+
+TEST(Suppression, GoesByTheBodiesWhereAHeadIsOnlyAGuess) {
+    const Cat whole{.head = {{40, 40}, 15}, .belly = {60, 60}, .score = 0.9, .body = {20, 20, 120, 100}};
+    const Cat rump{
+        .head = {{100, 80}, 8}, .belly = {95, 80}, .score = 0.6, .body = {70, 50, 120, 100}, .headSeen = false};
+    const Cat beside{
+        .head = {{42, 42}, 15}, .belly = {30, 90}, .score = 0.5, .body = {0, 30, 60, 160}, .headSeen = false};
+    EXPECT_THAT(suppress({rump, beside, whole}), ElementsAre(whole, beside));
 }
 
 TEST(Suppression, KeepsTwoCatsCheekToCheek) {

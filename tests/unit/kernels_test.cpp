@@ -6,7 +6,8 @@
 #include "grey.h"
 #include "head/scan.h"
 #include "head/tiles.h"
-#include "hierarchy.h"
+#include "levels/pose_features.h"
+#include "model_format.h"
 #include "motion_gate.h"
 #include "pose_features.h"
 #include "pose_responses.h"
@@ -94,7 +95,7 @@ std::vector<HeadCell> plainScan(const HeadLevel& level, const Channels& channels
 }
 
 TEST(Kernels, TheScanKeepsExactlyTheCellsThatPassEveryBound) {
-    HeadLevel level = Model::builtIn().hierarchy().head;
+    HeadLevel level = readModel(FCTF_MODEL).get(kHeadSection);
     level.cascade.resize(5);
     const Scene scene = clutter(400, 100, 3);
     Pyramid pyramid;
@@ -108,8 +109,9 @@ TEST(Kernels, TheScanKeepsExactlyTheCellsThatPassEveryBound) {
         tile.computeChannels(pyramid, channels);
         const int slack = columns % 2 * kScorePerNat;
         const std::vector<HeadCell> expected = plainScan(level, channels, tile, slack);
-        onEveryTarget(
-            [&] { EXPECT_EQ(scanHeads(level, channels, tile.columns, tile.rows, slack), expected) << columns; });
+        TileMaps maps;
+        maps.compute(pyramid, tile);
+        onEveryTarget([&] { EXPECT_EQ(maps.scan(level, slack), expected) << columns; });
         survivors += expected.size();
         cells += static_cast<std::size_t>(tile.columns) * tile.rows;
     }

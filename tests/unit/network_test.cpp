@@ -1,4 +1,4 @@
-#include "learners/optimiser.h"
+#include "learners/float_network.h"
 #include "patch_network.h"
 #include "support/checks.h"
 #include "support/pictures.h"

@@ -3,10 +3,10 @@
 #include <fctf/detector.h>
 
 #include "evaluation/scoring.h"
-#include "head/tile_maps.h"
+#include "head/scan.h"
 #include "learners/booster.h"
+#include "levels/pose_features.h"
 #include "model_format.h"
-#include "pose_features.h"
 #include "pose_responses.h"
 #include "support/checks.h"
 #include "support/pictures.h"
@@ -199,6 +199,34 @@ TEST(BinaryEdges, AHeadsResponsesAreTheSameInAnyTile) {
               responsesAt(Tile::around(recipe.lattice, tile.headAt(last.column, last.row)), {}));
 }
 
+TEST(BinaryEdges, TheScanAddsUpEachCellsOwnResponses) {
+    const Scene scene = clutter(200, 200, 2);
+    Pyramid pyramid;
+    pyramid.build(scene.view());
+    const Recipe recipe = loadRecipe("paper-hb");
+    HeadLevel level{.lattice = recipe.head.lattice, .windows = Cascade<PoseFeature>(4)};
+    const std::vector<PoseFeature> features = drawPoseFeatures(recipe.belly.features, 32, Seed(1));
+    std::vector<PlacedHeadFeature> placed;
+    for (std::size_t i = 0; i < features.size(); ++i) {
+        placed.push_back(placeOnHead(features[i], level.lattice.windowFrameCells()));
+        level.windows[i / 8].ferns[i % 8] = {{features[i]}, {6, kUnusedTest, kUnusedTest, kUnusedTest}, {-9, 7}};
+    }
+    const Tile tile = tilesFor(level.lattice, 200, 200, {20, 20}).front();
+    TileMaps maps;
+    maps.compute(pyramid, tile);
+    std::vector<HeadCell> cells = maps.scan(level);
+    ASSERT_EQ(std::ssize(cells), tile.columns * tile.rows);
+    for (const HeadCell& cell : cells) {
+        std::array<std::uint8_t, 32> responses{};
+        maps.respond(placed, cell, responses.data());
+        ASSERT_EQ(cell.score, 16 * std::ranges::count_if(responses, [](int value) { return value > 6; }) - 9 * 32);
+    }
+    const int best = std::ranges::max(cells, {}, &HeadCell::score).score;
+    level.windows.back().bound = static_cast<std::int16_t>(best);
+    EXPECT_GT(std::erase_if(cells, [&](const HeadCell& cell) { return cell.score < best; }), 0U);
+    EXPECT_EQ(maps.scan(level), cells);
+}
+
 TEST(PaperRecipes, HaveThePapersNumbers) {
     for (const char* name : {"paper-hb", "paper-h+b"}) {
         const Recipe recipe = loadRecipe(name);
@@ -228,7 +256,7 @@ TEST(PaperRecipes, LearnToFindTheirShareOfTheCats) {
     Checkpoint none;
     const ModelData model = train(
         toyScenes(120, 0), recipe, 1, {}, [](const std::string&, double) {}, none);
-    EXPECT_EQ(featuresOf(model.head.windows).size(), 60U);
+    EXPECT_EQ(featuresOf(model.get(kHeadSection).windows).size(), 60U);
     const auto resultAt = [&](double threshold) {
         Detector detector(Model(std::make_shared<Hierarchy>(decodeModel(encodeModel(model), "small"))),
                           {.threshold = threshold, .minRadius = 15});

@@ -425,9 +425,11 @@ TEST(Stream, StreamsShareALoadedModel) {
 }
 
 TEST(Tiles, OverlappingChangesGiveEachCellOnce) {
-    const std::vector<Box> changes{{100, 100, 150, 150}, {140, 120, 220, 160}, {500, 400, 510, 410}};
+    const Box all{0, 0, 640, 480};
+    const std::vector<HeadArea> changes{
+        {{100, 100, 150, 150}, all}, {{140, 120, 220, 160}, all}, {{500, 400, 510, 410}, all}};
     std::set<std::tuple<double, double, double>> seen;
-    for (const Tile& tile : tilesAt({}, 640, 480, {16, 100}, changes, {0, 0, 640, 480})) {
+    for (const Tile& tile : tilesAt({}, 640, 480, {16, 100}, changes)) {
         for (int cell = 0; cell < tile.columns * tile.rows; ++cell) {
             const Circle head = tile.headAt(cell % tile.columns, cell / tile.columns);
             ASSERT_TRUE(seen.emplace(head.centre.x, head.centre.y, head.radius).second);

@@ -2,12 +2,12 @@
 
 #include "geometry.h"
 #include "learners/svm_problems.h"
+#include "levels/slot_kernel.h"
+#include "levels/virtual_samples.h"
 #include "parallel.h"
-#include "slot_kernel.h"
 #include "support/checks.h"
 #include "support/pictures.h"
 #include "support/reference_solvers.h"
-#include "virtual_samples.h"
 
 namespace fctf::test {
 namespace {
@@ -210,9 +210,9 @@ TEST(SlotKernel, ItsLevelScoresAsItsWeightsDoInTheNearestSlot) {
     }
     const SlotKernel kernel(descriptors, 18);
     const svm::Weights weights = svm::Weights::Random(SlotKernel::kFeatures, 18);
-    const Refiner refiner(kernel.levelOf(weights));
+    const HeadSvm machine(kernel.levelOf(weights));
     onEveryTarget([&] {
-        const std::vector<Refiner::Output> scores = refiner.scoresOf(outputs);
+        const std::vector<HeadSvm::Output> scores = machine.scoresOf(outputs);
         for (std::size_t i = 0; i < outputs.size(); ++i) {
             const svm::Feature feature = kernel.featureOf(descriptors[i], scores[i].slot);
             ASSERT_NEAR(scores[i].score, feature.score(weights), 1e-3);

@@ -1,8 +1,8 @@
 #include <fctf/detector.h>
 
-#include "envelope.h"
 #include "evaluation/scoring.h"
 #include "files.h"
+#include "levels/belly_trainer.h"
 #include "model_format.h"
 #include "support/checks.h"
 #include "support/pictures.h"
@@ -31,7 +31,8 @@ TEST(Training, LearnsToFindThePosesInSyntheticScenes) {
 // With the SVM alone, the tilt is its regressor's.
 TEST(Training, LearnsTheTiltOfTurnedHeads) {
     ModelData svmOnly = readModel(kToyModelFile);
-    svmOnly.screen = svmOnly.network = {};
+    svmOnly.sections.erase("screen");
+    svmOnly.sections.erase("network");
     for (const Model& model : {toyModel(), Model(std::make_shared<Hierarchy>(svmOnly))}) {
         Detector detector(model, {.threshold = 0});
         std::vector<ScoredPicture> pictures;
@@ -69,15 +70,17 @@ TEST(Split, KeepsASequenceTogether) {
 
 TEST(Training, TheSeedAloneDecidesTheModel) {
     EXPECT_TRUE(trainToy(1, 1) == readModel(kToyModelFile));
-    EXPECT_FALSE(trainToy(2, 0).head == readModel(kToyModelFile).head);
+    EXPECT_FALSE(trainToy(2, 0).sections.at("head") == readModel(kToyModelFile).sections.at("head"));
 }
 
 TEST(Training, LevelsTrainSeparately) {
     const ModelData toy = readModel(kToyModelFile);
-    EXPECT_TRUE(trainToy(1, 0, {.head = toy.head, .network = toy.network}) == toy);
-    const ModelData other = trainToy(2, 0, {toy.head, toy.screen, toy.network, toy.svm});
-    EXPECT_TRUE(other.head == toy.head && other.svm == toy.svm && other.network == toy.network);
-    EXPECT_FALSE(other.belly == toy.belly);
+    const auto kept = [&](const char* tag) { return *toy.sections.find(tag); };
+    EXPECT_TRUE(trainToy(1, 0, {kept("head"), kept("network")}) == toy);
+    const ModelData other = trainToy(2, 0, {kept("head"), kept("screen"), kept("network"), {"svm", ""}});
+    EXPECT_TRUE(*other.sections.find("head") == kept("head") && *other.sections.find("network") == kept("network"));
+    EXPECT_FALSE(other.has("svm"));
+    EXPECT_FALSE(*other.sections.find("belly") == kept("belly"));
 }
 
 TEST(Training, SaysWhenThereAreTooFewBellies) {

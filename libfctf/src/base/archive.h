@@ -63,6 +63,13 @@ private:
             std::uint32_t count = 0;
             read(count);
             value.clear();
+            using Item = typename T::value_type;
+            if constexpr (std::is_arithmetic_v<Item>) {
+                overrun = overrun || count > bytes.size() / sizeof(Item);
+                value.resize(overrun ? 0 : count);
+                const std::size_t size = value.size() * sizeof(Item);
+                bytes.remove_prefix(bytes.copy(reinterpret_cast<char*>(value.data()), size));
+            }
             while (value.size() < count && !overrun) {
                 value.push_back({});
                 read(value.back());

@@ -1,31 +1,166 @@
 #include "cat_search.h"
 
-#include "geometry.h"
+#include "grouping.h"
+#include "head/tiles.h"
 #include "parallel.h"
+#include "sigmoid.h"
 #include "suppression.h"
 
 namespace fctf {
+namespace {
 
-std::vector<Cat> posesOf(const Hierarchy& hierarchy, const Pyramid& pyramid, std::span<const HeadCluster> clusters,
-                         const HeadFilter& wanted, double threshold) {
-    const std::vector<Rivals> groups = rivalsAmong(clusters);
-    std::vector<std::vector<Cat>> found(groups.size());
-    parallelFor(groups.size(), [&](std::size_t i) {
-        for (const Candidate& candidate : judge(hierarchy, pyramid, groups[i], wanted)) {
-            if (hierarchy.calibration.bestCase(candidate) >= threshold) {
-                const Belly belly = hierarchy.belly.find(pyramid, candidate.head);
-                found[i].push_back({.head = candidate.head,
-                                    .belly = belly.centre,
-                                    .score = hierarchy.calibration.probability(candidate, belly.evidence),
-                                    .tilt = candidate.tilt});
+using Candidates = std::vector<Candidate>;
+
+// In log odds.
+constexpr double kSure = 3;
+
+// A screen's corrections are rough, so only heads that it brings this close are surely one.
+constexpr Tolerance kOneHeadScreened{.ratio = 1.3, .head = 0.4};
+
+Box extentOf(const Candidate& candidate) {
+    return kHeadExtent(candidate.pose);
+}
+
+bool bothSeen(const Candidate& a, const Candidate& b) {
+    return a.pose.headSeen && b.pose.headSeen;
+}
+
+Candidates bestOfEachHead(Candidates candidates, const Tolerance& oneHead) {
+    std::ranges::stable_sort(candidates, std::greater(), [](const Candidate& one) { return one.pose.score; });
+    return withoutRepeats(candidates, extentOf, [&](const Candidate& a, const Candidate& b) {
+        return bothSeen(a, b) && oneHead.heads(a.pose.head, b.pose.head);
+    });
+}
+
+class Search {
+public:
+    Search(const Hierarchy& hierarchy, const Query& query)
+        : hierarchy_(hierarchy), query_(query), searched_(radiiIn(query.region, query.radii)) {}
+
+    /// Each group of proposals that lie on each other is the work of one thread.
+    [[nodiscard]] Candidates examine(const Candidates& proposals) const {
+        std::vector<Candidates> groups = grouped(proposals, extentOf, [](const Candidate& a, const Candidate& b) {
+            return bothSeen(a, b) && nested(a.pose.head, b.pose.head);
+        });
+        parallelFor(groups.size(), [&](std::size_t i) { groups[i] = examineInTurn(screened(std::move(groups[i]))); });
+        return joined(std::move(groups));
+    }
+
+    bool passes(Judge::Turn turn, Candidate& candidate) const {
+        return std::ranges::all_of(hierarchy_.judges, [&](const Judge* judge) {
+            return judge->turn() != turn || judge->judge(query_, candidate);
+        });
+    }
+
+private:
+    [[nodiscard]] Candidates screened(Candidates group) const {
+        if (std::ranges::count(hierarchy_.judges, Judge::Turn::Screening, &Judge::turn) == 0) {
+            return group;
+        }
+        Candidates passed;
+        for (Candidate& candidate : group) {
+            if (passes(Judge::Turn::Screening, candidate)) {
+                passed.push_back(std::move(candidate));
             }
         }
-    });
-    std::vector<Cat> cats = joined(std::move(found));
-    for (Cat& cat : cats) {
-        cat.body = intersectionOf(boxAround(cat), boxOfSize(pyramid.width(), pyramid.height()));
+        return bestOfEachHead(std::move(passed), kOneHeadScreened);
     }
-    std::erase_if(cats, [&](const Cat& cat) { return cat.score < threshold; });
+
+    [[nodiscard]] Candidates examineInTurn(Candidates group) const {
+        Candidates passed;
+        for (Candidate& candidate : group) {
+            const auto settles = [&](const Candidate& earlier) {
+                return earlier.certainty - earlier.penalty >= kSure && nested(earlier.pose.head, candidate.pose.head);
+            };
+            // A body may be of a cat whose head is too small for the default search of heads.
+            if (std::ranges::none_of(passed, settles) && passes(Judge::Turn::Examining, candidate) &&
+                !candidate.needsProof &&
+                (candidate.hasBody() ? query_.radii : searched_).holds(candidate.pose.head.radius)) {
+                passed.push_back(std::move(candidate));
+            }
+        }
+        return bestOfEachHead(std::move(passed), {});
+    }
+
+    const Hierarchy& hierarchy_;
+    const Query& query_;
+    RadiusRange searched_;
+};
+
+// How unlike the head that the body expects, in its radii; none if it cannot be that body's.
+std::optional<double> misfitOf(const Candidate& body, const Circle& head) {
+    const Circle& guess = body.pose.head;
+    const double ratio = radiusRatio(guess, head);
+    if (body.pose.headSeen || ratio > 2.2 || !contains(grown(body.pose.body, head.radius / 4), head.centre)) {
+        return std::nullopt;
+    }
+    return distance(guess.centre, head.centre) / meanRadius(guess, head) + (ratio - 1) - body.pose.score / 4;
+}
+
+// Each head, best first, completes the body that it fits best. Whatever fits none stays a candidate by itself.
+void join(Candidates& known, Candidates found) {
+    const std::size_t bodies = known.size();
+    if (bodies > 0) {
+        found = bestOfEachHead(std::move(found), {});
+    }
+    for (Candidate& head : found) {
+        Candidate* owner = nullptr;
+        double least = std::numeric_limits<double>::infinity();
+        for (Candidate& body : std::span(known).first(head.hasBody() ? 0 : bodies)) {
+            if (const std::optional<double> misfit = misfitOf(body, head.pose.head); misfit && *misfit < least) {
+                owner = &body;
+                least = *misfit;
+            }
+        }
+        if (owner == nullptr) {
+            known.push_back(std::move(head));
+            continue;
+        }
+        owner->pose.head = head.pose.head;
+        owner->pose.tilt = head.pose.tilt;
+        owner->pose.headSeen = true;
+        owner->evidence.add(head.evidence);
+        owner->certainty = head.certainty;
+        owner->penalty = std::max(owner->penalty, head.penalty);
+    }
+}
+
+} // namespace
+
+std::vector<Candidate> findCandidates(const Hierarchy& hierarchy, const Query& query, double threshold) {
+    const Search search(hierarchy, query);
+    Proposals known;
+    for (const Entry* entry : hierarchy.entries) {
+        const Proposals proposals = entry->propose(query, known);
+        join(known.candidates, search.examine(proposals.candidates));
+        known.coveredFrom = std::min(known.coveredFrom, proposals.coveredFrom);
+    }
+    std::vector<Candidates> completed(known.candidates.size());
+    parallelFor(completed.size(), [&](std::size_t i) {
+        Candidate& candidate = known.candidates[i];
+        if (sigmoid(hierarchy.calibration.bestCase(candidate)) >= threshold &&
+            search.passes(Judge::Turn::Completing, candidate)) {
+            completed[i].push_back(std::move(candidate));
+        }
+    });
+    return joined(std::move(completed));
+}
+
+Cat catOf(const Candidate& candidate, const Calibration& calibration, int width, int height) {
+    Cat cat = candidate.pose;
+    cat.score = sigmoid(calibration.logOdds(candidate));
+    cat.body = intersectionOf(boxAround(cat), boxOfSize(width, height));
+    return cat;
+}
+
+std::vector<Cat> findCats(const Hierarchy& hierarchy, const Query& query, double threshold, const CatFilter& wanted) {
+    std::vector<Cat> cats;
+    for (const Candidate& candidate : findCandidates(hierarchy, query, threshold)) {
+        const Cat cat = catOf(candidate, hierarchy.calibration, query.picture.width(), query.picture.height());
+        if (cat.score >= threshold && (!wanted || wanted(cat))) {
+            cats.push_back(cat);
+        }
+    }
     return suppress(std::move(cats));
 }
 

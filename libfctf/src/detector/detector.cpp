@@ -1,12 +1,31 @@
 #include <fctf/detector.h>
 
+#include <cmath>
+
 #include "cat_search.h"
 #include "grey.h"
-#include "head/search.h"
 #include "options.h"
 #include "parallel.h"
 
 namespace fctf {
+
+void checkOptions(const Options& options) {
+    if (!(options.threshold >= 0 && options.threshold <= 1)) {
+        throw Error("the threshold must be from 0 to 1");
+    }
+    for (const double radius : {options.minRadius, options.maxRadius}) {
+        if (radius != 0 && !(radius >= kSmallestRadius)) {
+            throw Error("a head radius must be at least " + std::to_string(std::lround(kSmallestRadius)) +
+                        " pixels, or 0 for the default");
+        }
+    }
+    if (options.maxRadius != 0 && options.minRadius > options.maxRadius) {
+        throw Error("the smallest head radius is over the largest");
+    }
+    if (options.threads < 0) {
+        throw Error("the number of threads must not be negative");
+    }
+}
 
 struct Detector::State {
     Model model;
@@ -31,16 +50,10 @@ std::vector<Cat> Detector::detect(const GreyView& picture) {
 
 std::vector<Cat> Detector::detect(const ImageView& picture) {
     return state_->arena.execute([&] {
-        const GreyView grey = toGrey(picture, state_->grey);
         const Options& options = state_->options;
-        const RadiusRange radii = radiiFor(grey.width, grey.height, {options.minRadius, options.maxRadius});
-        const Hierarchy& hierarchy = state_->model.hierarchy();
-        Pyramid& pyramid = state_->pyramid;
-        pyramid.build(grey, picture.limitedRange);
-        return posesOf(
-            hierarchy, pyramid,
-            findHeads(hierarchy.head, pyramid, tilesFor(hierarchy.head.lattice, grey.width, grey.height, radii)),
-            [&](const Circle& head) { return radii.holds(head.radius); }, options.threshold);
+        state_->pyramid.build(toGrey(picture, state_->grey), picture.limitedRange);
+        return findCats(state_->model.hierarchy(), {state_->pyramid, {options.minRadius, options.maxRadius}},
+                        options.threshold);
     });
 }
 

@@ -1,57 +1,72 @@
 #pragma once
 
-#include <string>
+#include <map>
 
-#include "belly/belly_level.h"
-#include "calibration.h"
-#include "head/head_level.h"
-#include "judges/decoys.h"
-#include "judges/head_svm.h"
-#include "patch_network.h"
+#include "level.h"
 
 namespace fctf {
 
-/// All that a model file holds.
-struct ModelData {
-    /// The recipe and seed that made it, for people to read.
-    std::string origin;
-    HeadLevel head;
-    /// A very small network, which spares the other most of its work.
-    NetworkLevel screen;
-    NetworkLevel network;
-    SvmLevel svm;
-    BellyLevel belly;
-    Calibration calibration;
-    std::vector<Descriptor> decoys;
+/// A logistic regression from the levels' clues to the log odds of a cat. A clue that is missing counts as 0.
+struct Calibration {
+    static constexpr double kNoLimit = 1e6;
 
-    static auto fields(auto& self) {
-        return std::tie(self.origin, self.head, self.screen, self.network, self.svm, self.belly, self.calibration,
-                        self.decoys);
+    struct Term {
+        std::string clue;
+        double weight = 0;
+        /// The clue counts up to this, either way, so that a weak enough candidate need not be completed.
+        double limit = kNoLimit;
+
+        [[nodiscard]] double valueIn(const Evidence& evidence) const {
+            return std::clamp(evidence[clue].value_or(0), -limit, limit);
+        }
+        static auto fields(auto& self) { return std::tie(self.clue, self.weight, self.limit); }
+    };
+
+    double constant = 0;
+    std::vector<Term> terms{};
+
+    [[nodiscard]] double logOdds(const Candidate& candidate) const;
+    /// The most that the clues which are missing, and have a limit, can make of it.
+    [[nodiscard]] double bestCase(const Candidate& candidate) const;
+    [[nodiscard]] bool valid() const;
+
+    static auto fields(auto& self) { return std::tie(self.constant, self.terms); }
+};
+
+inline constexpr Section<Calibration> kCalibrationSection{"calibration"};
+/// The recipe and seed that made the model, for people to read.
+inline constexpr Section<std::string> kOriginSection{"origin"};
+
+/// All that a model file holds: the bytes of each section, by tag.
+struct ModelData {
+    std::map<std::string, std::string, std::less<>> sections;
+
+    [[nodiscard]] bool has(std::string_view tag) const { return sections.contains(tag); }
+
+    /// An empty value if the model lacks the section.
+    template <typename Value> [[nodiscard]] Value get(const Section<Value>& section) const {
+        return has(section.tag) ? section.decode(sections.at(section.tag)) : Value{};
     }
+    template <typename Value> void set(const Section<Value>& section, const std::type_identity_t<Value>& value) {
+        Writer writer;
+        writer(value);
+        sections[section.tag] = std::move(writer.bytes);
+    }
+
     bool operator==(const ModelData&) const = default;
 };
 
 /// A model made ready for searching.
 class Hierarchy {
 public:
-    explicit Hierarchy(ModelData data)
-        : head(std::move(data.head)), screen(networkOf(std::move(data.screen))),
-          network(networkOf(std::move(data.network))),
-          svm(data.svm.slots.empty() ? std::nullopt : std::optional<Refiner>(std::move(data.svm))),
-          belly(std::move(data.belly)), calibration(data.calibration), decoys(data.decoys) {}
+    /// Throws an Error unless every section is known and safe to run.
+    explicit Hierarchy(const ModelData& data);
 
-    const HeadLevel head;
-    const std::optional<Network> screen;
-    const std::optional<Network> network;
-    const std::optional<Refiner> svm;
-    const BellySearch belly;
-    const Calibration calibration;
-    const Decoys decoys;
-
-private:
-    static std::optional<Network> networkOf(NetworkLevel level) {
-        return level.layers.empty() ? std::nullopt : std::optional<Network>(std::move(level));
-    }
+    /// With their tags, in the catalogue's order.
+    std::vector<std::pair<std::string_view, std::unique_ptr<const Level>>> levels;
+    std::vector<const Entry*> entries;
+    std::vector<const Judge*> judges;
+    Calibration calibration;
 };
 
 } // namespace fctf

@@ -1,13 +1,15 @@
 #include "model_format.h"
 
-#include <algorithm>
 #include <bit>
-#include <cmath>
+#include <mutex>
 
-#include <fctf/error.h>
+#include <fctf/model.h>
 
-#include "archive.h"
+#include "belly/belly_level.h"
 #include "files.h"
+#include "head/head_level.h"
+#include "judges/decoys.h"
+#include "judges/head_svm.h"
 
 // docs/model-format.md describes the layout. Records are stored as they lie in memory.
 namespace fctf {
@@ -16,8 +18,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 static_assert(sizeof(Stage<HeadFeature>) == 258 && std::has_unique_object_representations_v<Stage<HeadFeature>>);
 static_assert(sizeof(Stage<PoseFeature>) == 610 && std::has_unique_object_representations_v<Stage<PoseFeature>>);
-static_assert(sizeof(EnvelopeCell) == 4 && sizeof(Calibration) == 64 && sizeof(Lattice) == 4 && sizeof(Slot) == 3544 &&
-              sizeof(LayerShape) == 4);
+static_assert(sizeof(EnvelopeCell) == 4 && sizeof(Lattice) == 4 && sizeof(Slot) == 3544 && sizeof(LayerShape) == 4);
 
 // The line ends show up a transfer that converted them.
 constexpr std::string_view kMagic = "FCTF\r\n\x1a\n";
@@ -28,59 +29,56 @@ struct Header {
     std::uint32_t checksum;
 };
 
-template <typename Feature> bool isSound(const Cascade<Feature>& cascade, int maxFerns, int maxBound) {
-    const auto soundFern = [](const Fern<Feature>& fern) {
-        return std::ranges::all_of(fern.features, &Feature::valid) && std::ranges::max(fern.thresholds) <= kUnusedTest;
+struct StoredSection {
+    std::string tag;
+    std::string bytes;
+
+    static auto fields(auto& self) { return std::tie(self.tag, self.bytes); }
+};
+
+ModelData readSections(Reader& reader) {
+    std::vector<StoredSection> sections;
+    reader(sections);
+    ModelData model;
+    for (auto& [tag, bytes] : sections) {
+        if (!model.sections.emplace(std::move(tag), std::move(bytes)).second && !reader.overrun) {
+            throw Error("the model is damaged: it has a section twice");
+        }
+    }
+    return model;
+}
+
+// Version 1 has the same levels without tags, in a fixed order, and empty where the model lacks them.
+ModelData readVersion1(Reader& reader) {
+    ModelData model;
+    const auto read = [&]<typename Value>(const Section<Value>& section, bool optional) {
+        Value value{};
+        reader(value);
+        if (!optional || !std::get<0>(Value::fields(value)).empty()) {
+            model.set(section, value);
+        }
     };
-    return std::ssize(cascade) * kFernsPerStage <= maxFerns &&
-           std::ranges::all_of(cascade, [&](const Stage<Feature>& stage) {
-               return stage.bound >= kLowestBound && stage.bound <= maxBound &&
-                      std::ranges::all_of(stage.ferns, soundFern);
-           });
+    std::string origin;
+    HeadLevel head;
+    reader(origin, head);
+    model.set(kOriginSection, origin);
+    model.set(kHeadSection, head);
+    read(kScreenSection, true);
+    read(kNetworkSection, true);
+    read(kSvmSection, true);
+    read(kBellySection, false);
+    Calibration calibration{.terms = {{"peak"}, {"support"}, {"screen"}, {"network"}, {"svm"}, {"belly"}}};
+    reader(calibration.constant);
+    for (Calibration::Term& term : calibration.terms) {
+        reader(term.weight);
+    }
+    reader(calibration.terms.back().limit);
+    model.set(kCalibrationSection, calibration);
+    read(kDecoysSection, true);
+    return model;
 }
 
-bool within(const Descriptor& values, int low, int high) {
-    return std::ranges::min(values) >= low && std::ranges::max(values) <= high;
-}
-
-bool isSound(const Slot& slot) {
-    const auto sound = [&](const Template& form) {
-        return within(form.weights, -Template::kMaxWeight, Template::kMaxWeight) && std::abs(form.scale) < 1 &&
-               std::abs(form.bias) < 1e6;
-    };
-    return within(slot.centre, 0, kMaxResponse) && sound(slot.score) && sound(slot.tilt);
-}
-
-void checkContents(const ModelData& model) {
-    constexpr int kBellyCellsAcross = kBodyCells * kBellyCellsPerRadius / kBodyCellsPerRadius;
-    if (!model.head.lattice.valid() || model.head.empty() ||
-        !isSound(model.head.windows, kMaxHeadFerns, std::numeric_limits<std::int16_t>::max()) ||
-        !isSound(model.head.cascade, kMaxHeadFerns, std::numeric_limits<std::int16_t>::max())) {
-        throw Error("the model is damaged: its head level is not valid");
-    }
-    if (std::ssize(model.svm.slots) > kMaxSlots ||
-        !std::ranges::all_of(model.svm.slots, [](const Slot& slot) { return isSound(slot); })) {
-        throw Error("the model is damaged: its SVM is not valid");
-    }
-    if (!model.screen.valid() || !model.network.valid()) {
-        throw Error("the model is damaged: its network is not valid");
-    }
-    if (model.belly.maps > MapKind::Binary || model.belly.envelope.empty() ||
-        std::ssize(model.belly.envelope) > std::ptrdiff_t{kBellyCellsAcross} * kBellyCellsAcross ||
-        !isSound(model.belly.cascade, kMaxBellyFerns, 0)) {
-        throw Error("the model is damaged: its belly level is not valid");
-    }
-    if (std::ssize(model.decoys) > kMaxDecoys ||
-        !std::ranges::all_of(model.decoys, [](const Descriptor& decoy) { return within(decoy, 0, kMaxResponse); })) {
-        throw Error("the model is damaged: its list of decoys is not valid");
-    }
-    if (!(model.calibration.maxEvidence >= 0 && model.calibration.maxEvidence < 1e6) ||
-        !std::ranges::all_of(model.calibration.weights, [](double weight) { return std::abs(weight) < 1e6; })) {
-        throw Error("the model is damaged: its calibration is not valid");
-    }
-}
-
-std::string_view checkedBody(std::string_view bytes) {
+ModelData parse(std::string_view bytes) {
     if (!kMagic.starts_with(bytes.substr(0, kMagic.size()))) {
         throw Error("not an fctf model");
     }
@@ -101,34 +99,56 @@ std::string_view checkedBody(std::string_view bytes) {
     if (header.version == 0 || reader.bytes.size() != header.size || checksumOf(reader.bytes) != header.checksum) {
         throw Error("the model is damaged: its header does not match its contents");
     }
-    return reader.bytes;
+    ModelData model = header.version == 1 ? readVersion1(reader) : readSections(reader);
+    if (reader.overrun) {
+        throw Error("the model is damaged: a part runs past its end");
+    }
+    return model;
+}
+
+std::shared_ptr<const Hierarchy> hierarchyIn(std::string_view bytes, const std::string& name) {
+    return withErrorPrefix(name, [&] { return std::make_shared<const Hierarchy>(parse(bytes)); });
 }
 
 } // namespace
 
 std::string encodeModel(const ModelData& model) {
     Writer body;
-    body(model);
+    body(static_cast<std::uint32_t>(model.sections.size()));
+    for (const auto& [tag, bytes] : model.sections) {
+        body(tag, bytes);
+    }
     Writer file{std::string(kMagic)};
     file(Header{kFormatVersion, static_cast<std::uint32_t>(body.bytes.size()), checksumOf(body.bytes)});
     return file.bytes + body.bytes;
 }
 
 ModelData decodeModel(std::string_view bytes, const std::string& name) {
-    return withErrorPrefix(name, [&] {
-        Reader reader{checkedBody(bytes)};
-        ModelData model;
-        reader(model);
-        if (reader.overrun) {
-            throw Error("the model is damaged: a part runs past its end");
-        }
-        checkContents(model);
-        return model;
-    });
+    hierarchyIn(bytes, name);
+    return parse(bytes);
 }
 
 ModelData readModel(const std::filesystem::path& file) {
     return decodeModel(readFile(file, kMaxModelBytes), file.string());
+}
+
+Model Model::builtIn() {
+    static const Model kCat(hierarchyIn(embeddedCatModel(), "the built-in model"));
+    return kCat;
+}
+
+Model Model::load(const std::filesystem::path& file) {
+    const std::string bytes = readFile(file, kMaxModelBytes);
+    static std::mutex mutex;
+    static std::map<std::string, std::weak_ptr<const Hierarchy>> inUse;
+    const std::scoped_lock lock(mutex);
+    std::erase_if(inUse, [](const auto& entry) { return entry.second.expired(); });
+    std::weak_ptr<const Hierarchy>& entry = inUse[bytes];
+    std::shared_ptr<const Hierarchy> hierarchy = entry.lock();
+    if (!hierarchy) {
+        entry = hierarchy = hierarchyIn(bytes, file.string());
+    }
+    return Model(std::move(hierarchy));
 }
 
 } // namespace fctf

@@ -9,14 +9,13 @@
 
 namespace fctf {
 
-inline constexpr std::uint32_t kFormatVersion = 1;
+inline constexpr std::uint32_t kFormatVersion = 2;
 inline constexpr std::size_t kMaxModelBytes = std::size_t{16} << 20;
-inline constexpr int kMaxHeadFerns = 65536;
-inline constexpr int kMaxBellyFerns = 8192;
 
 std::string encodeModel(const ModelData& model);
 
-/// Throws an Error that starts with `name` unless the bytes are a whole model that is safe to run.
+/// Throws an Error that starts with `name` unless the bytes are a whole model, of any version so far, that is safe to
+/// run.
 ModelData decodeModel(std::string_view bytes, const std::string& name);
 
 ModelData readModel(const std::filesystem::path& file);

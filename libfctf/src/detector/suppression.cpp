@@ -13,10 +13,6 @@ bool collide(const Cat& a, const Cat& b) {
     return kCollision.heads(a.head, b.head) || kCollision.bellies(a, b);
 }
 
-Box extentOf(const Cat& cat) {
-    return unionOf(kHeadExtent(cat), boxAround(cat.belly, cat.head.radius));
-}
-
 bool similar(const Cat& a, const Cat& b) {
     return Tolerance().heads(a.head, b.head) && Tolerance().bellies(a, b);
 }
@@ -25,15 +21,32 @@ bool onOneHead(const Cat& a, const Cat& b) {
     return nested(a.head, b.head);
 }
 
+// A part of a cat looks like a smaller one. Only two seen heads prove that there are two.
+bool onOneBody(const Cat& a, const Cat& b) {
+    const double shared = areaOf(intersectionOf(a.body, b.body));
+    return overlapOf(a.body, b.body) > 0.5 || shared > 0.85 * std::min(areaOf(a.body), areaOf(b.body));
+}
+
+Box extentOf(const Cat& cat) {
+    const Box pose = unionOf(kHeadExtent(cat), boxAround(cat.belly, cat.head.radius));
+    return areaOf(cat.body) > 0 ? unionOf(pose, cat.body) : pose;
+}
+
 } // namespace
 
 // The first two passes are those of the paper's section 6.6.
 std::vector<Cat> suppress(std::vector<Cat> alarms) {
     std::ranges::stable_sort(alarms, std::greater(), &Cat::score);
     for (const auto repeats : {collide, similar, onOneHead}) {
-        alarms = withoutRepeats(alarms, extentOf, repeats);
+        alarms = withoutRepeats(alarms, extentOf, [&](const Cat& a, const Cat& b) {
+            return a.headSeen && b.headSeen ? repeats(a, b) : onOneBody(a, b);
+        });
     }
     return alarms;
+}
+
+bool areOneCat(const Cat& a, const Cat& b) {
+    return a.headSeen && b.headSeen ? Tolerance().heads(a.head, b.head) || onOneHead(a, b) : onOneBody(a, b);
 }
 
 } // namespace fctf

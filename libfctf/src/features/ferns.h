@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <vector>
@@ -49,6 +50,18 @@ template <typename Feature> struct Stage {
 
 /// The one classifier of a level of the hierarchy.
 template <typename Feature> using Cascade = std::vector<Stage<Feature>>;
+
+/// Whether a cascade from a file is safe to run.
+template <typename Feature> bool isSound(const Cascade<Feature>& cascade, int maxFerns, int maxBound) {
+    const auto soundFern = [](const Fern<Feature>& fern) {
+        return std::ranges::all_of(fern.features, &Feature::valid) && std::ranges::max(fern.thresholds) <= kUnusedTest;
+    };
+    return std::ssize(cascade) * kFernsPerStage <= maxFerns &&
+           std::ranges::all_of(cascade, [&](const Stage<Feature>& stage) {
+               return stage.bound >= kLowestBound && stage.bound <= maxBound &&
+                      std::ranges::all_of(stage.ferns, soundFern);
+           });
+}
 
 /// In the order in which they were learnt.
 template <typename Feature> std::vector<Feature> featuresOf(const Cascade<Feature>& cascade) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <vector>
@@ -20,6 +21,10 @@ inline constexpr int kHogHeadPixels = 12;
 inline constexpr int kHogSize = kHogCells * kHogCells * kChannelCount;
 
 using Descriptor = std::array<std::int16_t, kHogSize>;
+
+inline bool isWithin(const Descriptor& values, int low, int high) {
+    return std::ranges::min(values) >= low && std::ranges::max(values) <= high;
+}
 
 /// The descriptors of the heads near one head: the outputs among which the structured SVM chooses.
 class Neighbourhood {

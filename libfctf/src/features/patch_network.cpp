@@ -133,7 +133,7 @@ std::vector<LayerShape> NetworkLevel::shapes() const {
 }
 
 bool NetworkLevel::valid() const {
-    return faultOf(shapes()).empty() && std::abs(bound) < kLargestNumber &&
+    return !layers.empty() && faultOf(shapes()).empty() && std::abs(bound) < kLargestNumber &&
            std::ranges::equal(layers, convolutionsOf(shapes()), [](const Layer& layer, const Convolution& convolution) {
                const std::size_t outputs = layer.shape.outputs;
                return layer.weights.size() == outputs * convolution.depth() && isSound(layer.scales, outputs) &&

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <tuple>
@@ -11,7 +12,6 @@
 
 #include "products.h"
 #include "pyramid.h"
-#include "verdict.h"
 
 namespace fctf {
 
@@ -82,7 +82,7 @@ struct Layer {
     bool operator==(const Layer&) const = default;
 };
 
-/// A small convolutional network that judges one head. With no layers, the model has no such level.
+/// A small convolutional network that judges one head.
 struct NetworkLevel {
     std::vector<Layer> layers;
     /// Whether the training labels had tilts.
@@ -112,10 +112,18 @@ inline NetworkOutputs mirrorOf(NetworkOutputs outputs) {
     return outputs;
 }
 
+/// What a level makes of a head that it is shown.
+struct Verdict {
+    Circle head;
+    double score = 0;
+    /// In degrees, clockwise.
+    std::optional<double> tilt{};
+};
+
 /// Runs in whole numbers, so every processor gives the same result.
 class Network {
 public:
-    /// The level must be valid, and have layers.
+    /// The level must be valid.
     explicit Network(NetworkLevel level);
 
     [[nodiscard]] const NetworkLevel& level() const { return level_; }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "geometry.h"
 
@@ -120,6 +121,24 @@ PlacedHeadFeature placeOnHead(const PoseFeature& feature, int side) {
         placed.place.windows[i] = placeWindow(window, {}, false, {side, side / 4.0, side / 2, side / 2});
     }
     return placed;
+}
+
+std::string describeFeatures(std::span<const PoseFeature> features) {
+    std::map<std::string, int> kinds;
+    std::map<std::string, int> frames;
+    for (const PoseFeature& feature : features) {
+        ++kinds[kFeatureKindNames[static_cast<int>(feature.kind)]];
+        for (int i = 0; i < feature.windowCount(); ++i) {
+            ++frames[kFrameNames[static_cast<int>(feature.windows[i].frame)]];
+        }
+    }
+    const auto tally = [](std::string text, const std::map<std::string, int>& counts) {
+        for (const auto& [name, count] : counts) {
+            text += (text.back() == ':' ? " " : ", ") + std::to_string(count) + ' ' + name;
+        }
+        return counts.empty() ? "" : text;
+    };
+    return tally("\nfeatures:", kinds) + tally("\nwindows, by frame:", frames);
 }
 
 } // namespace fctf

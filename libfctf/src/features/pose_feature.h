@@ -2,6 +2,8 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
+#include <string>
 
 #include "window_maps.h"
 
@@ -117,5 +119,8 @@ struct PlacedHeadFeature {
 
 /// For the first level, where there is no belly: in a head frame of `side` cells at the maps' top left.
 PlacedHeadFeature placeOnHead(const PoseFeature& feature, int side);
+
+/// How many there are of each kind, and of their windows in each frame.
+std::string describeFeatures(std::span<const PoseFeature> features);
 
 } // namespace fctf

@@ -19,6 +19,10 @@ inline constexpr int kBodyHeadY = 20;
 /// Graded channels, or the paper's binary edge detectors.
 enum class MapKind : std::uint8_t { Graded, Binary };
 
+inline const char* nameOf(MapKind kind) {
+    return kind == MapKind::Graded ? "graded" : "binary";
+}
+
 /// Graded maps: edges at a fine and a coarse scale, then measures without a direction, then the grey histogram.
 /// Binary maps have a third scale of edges in place of those measures.
 inline constexpr int kEdgeScales = 2;

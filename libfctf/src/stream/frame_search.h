@@ -3,8 +3,8 @@
 #include <optional>
 #include <span>
 
-#include "head/tiles.h"
 #include "layout.h"
+#include "level.h"
 
 namespace fctf {
 
@@ -17,9 +17,9 @@ public:
     void show(const VideoFrame& frame);
     [[nodiscard]] bool hasSearched() const { return searched_; }
 
-    /// The cats whose heads overlap any of the boxes.
+    /// The cats that touch any of the boxes.
     std::vector<Cat> catsAt(std::span<const Box> boxes);
-    /// The likeliest head near the one expected, by a finer and more lenient search, unless it is among `known`.
+    /// The likeliest cat near the one expected, by a finer and more lenient search, unless it is among `known`.
     std::optional<Cat> catNear(const Cat& expected, std::span<const Cat> known);
 
     /// Whether these options allow a cat of that size in that place.
@@ -28,11 +28,10 @@ public:
     [[nodiscard]] double smallestRadius() const { return radii_.smallest; }
 
 private:
-    const Pyramid& pyramid();
-    [[nodiscard]] bool wants(const Circle& head) const;
+    Query query();
 
     Model model_;
-    double threshold_;
+    Options options_;
     Layout layout_;
     SearchArea area_;
     RadiusRange radii_;

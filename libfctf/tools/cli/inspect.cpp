@@ -49,7 +49,7 @@ void drawAll(const InspectArguments& arguments, const std::vector<LabelledPictur
     const std::vector<int> drawn = attempts.run(chosen, [&](std::size_t i) {
         cv::Mat picture = readLabelled(pictures[i], Colours::Bgr);
         if (arguments.edges) {
-            picture = edgeSheet(picture, data.head.lattice.maps);
+            picture = edgeSheet(picture, data.get(kHeadSection).lattice.maps);
         } else {
             const std::vector<Label> cats = labelled ? pictures[i].cats : catsFound(model, picture);
             drawLabels(cats, picture);

@@ -35,17 +35,6 @@ struct Fingerprint {
     }
 };
 
-template <typename Level>
-std::optional<Level> levelOf(const fs::path& file, Level ModelData::*level, Fingerprint& fingerprint) {
-    fingerprint.add(file.empty());
-    if (file.empty()) {
-        return std::nullopt;
-    }
-    const Level kept = modelNamed(file).*level;
-    fingerprint.add(kept);
-    return kept;
-}
-
 } // namespace
 
 int train(const TrainArguments& arguments) {
@@ -54,15 +43,14 @@ int train(const TrainArguments& arguments) {
     const std::optional<ModelData> base =
         arguments.from.empty() ? std::nullopt : std::optional(modelNamed(arguments.from));
     Fingerprint fingerprint;
-    fingerprint.add(std::string(FCTF_VERSION), recipe.source, arguments.seed, base.value_or(ModelData()));
-    const KeptLevels kept{levelOf(arguments.keep.at("head"), &ModelData::head, fingerprint),
-                          levelOf(arguments.keep.at("screen"), &ModelData::screen, fingerprint),
-                          levelOf(arguments.keep.at("network"), &ModelData::network, fingerprint),
-                          levelOf(arguments.keep.at("svm"), &ModelData::svm, fingerprint),
-                          levelOf(arguments.keep.at("belly"), &ModelData::belly, fingerprint)};
+    fingerprint.add(std::string(FCTF_VERSION), recipe.source, arguments.seed, encodeModel(base.value_or(ModelData())));
+    KeptLevels kept;
     std::vector<fs::path> inputs{arguments.labels, arguments.recipe, arguments.from};
     for (const auto& [level, file] : arguments.keep) {
-        inputs.push_back(file);
+        if (!file.empty()) {
+            fingerprint.add(level, kept[level] = modelNamed(file).sections[level]);
+            inputs.push_back(file);
+        }
     }
     checkOutput(arguments.output, inputs, pictures);
 

@@ -1,16 +1,109 @@
 #include "adapter.h"
 
+#include <algorithm>
+
 #include <fctf/detector.h>
 
+#include "cat_search.h"
 #include "evaluation/scoring.h"
-#include "false_heads.h"
-#include "network_trainer.h"
+#include "geometry.h"
+#include "head/head_level.h"
+#include "judges/decoys.h"
+#include "judges/head_network.h"
+#include "levels/false_heads.h"
+#include "levels/network_trainer.h"
 #include "parallel.h"
 
 namespace fctf {
 namespace {
 
-enum class Stream { Screen, Network };
+// Other frames of the scene will raise alarms that these only nearly do, so every bound is this many nats lower.
+constexpr int kSlack = 1;
+// A second search starts from this share of the usual smallest head.
+constexpr double kSmaller = 0.7;
+// A decoy that is this near to one already kept adds nothing.
+constexpr double kRepeat = Decoys::kSame / 2;
+
+struct Alarm {
+    double score = 0;
+    Descriptor descriptor{};
+    /// Whether it lies on a labelled cat.
+    bool onCat = false;
+};
+
+std::vector<Alarm> alarmsIn(const Scene& scene, const Hierarchy& hierarchy) {
+    Pyramid pyramid;
+    pyramid.build(scene.view());
+    const double usual = radiiIn(boxOfSize(pyramid.width(), pyramid.height()), {}).smallest;
+    std::vector<Alarm> alarms;
+    for (const double smallest : {0.0, kSmaller * usual}) {
+        for (const Candidate& found :
+             findCandidates(hierarchy, {.picture = pyramid, .radii = {smallest}, .slack = kSlack})) {
+            const Cat& pose = found.pose;
+            const bool onCat = std::ranges::any_of(scene.cats, [&](const Label& cat) {
+                return pose.headSeen && cat.hasHead()
+                           ? nested(cat.head, pose.head)
+                           : contains(cat.body.value_or(boxAround(cat.head.centre, 3 * cat.head.radius)),
+                                      anchorOf(pose));
+            });
+            const double score = hierarchy.calibration.logOdds(found);
+            if (pose.headSeen) {
+                alarms.push_back({score, descriptorOf(pyramid, pose.head), onCat});
+            }
+            if (found.hasBody()) {
+                alarms.push_back({score, descriptorOf(pyramid, circleOf(pose.body)), onCat});
+            }
+        }
+    }
+    return alarms;
+}
+
+// Highest score first, as if there were no decoys.
+std::vector<Alarm> alarmsIn(const Originals& pictures, ModelData model) {
+    // What only completes a pose would cost time, and might move it from where the decoys are compared.
+    model.sections.erase(kDecoysSection.tag);
+    Hierarchy lenient(model);
+    std::erase_if(lenient.judges, [](const Judge* judge) { return judge->turn() == Judge::Turn::Completing; });
+    std::vector<std::vector<Alarm>> byPicture(pictures.count);
+    parallelFor(pictures.count, [&](std::size_t i) { byPicture[i] = alarmsIn(pictures.read(i), lenient); });
+    std::vector<Alarm> alarms = joined(std::move(byPicture));
+    std::ranges::stable_sort(alarms, std::greater(), &Alarm::score);
+    return alarms;
+}
+
+bool isNear(const Descriptor& a, const Descriptor& b, double distance) {
+    int squares = 0;
+    for (int i = 0; i < kHogSize; ++i) {
+        const auto gap = static_cast<std::int16_t>(a[i] - b[i]);
+        squares += gap * gap;
+    }
+    return squares < distance * distance;
+}
+
+// What the model nearly takes for a cat in the pictures, and then its earlier decoys. None hides a labelled cat.
+std::vector<Descriptor> mineDecoys(const ModelData& model, const Originals& pictures) {
+    std::vector<Alarm> alarms = alarmsIn(pictures, model);
+    const std::span cats(
+        std::stable_partition(alarms.begin(), alarms.end(), [](const Alarm& alarm) { return !alarm.onCat; }),
+        alarms.end());
+    std::vector<Descriptor> decoys;
+    const auto offer = [&](const Descriptor& decoy, std::size_t room) {
+        const auto repeats = [&](const Descriptor& kept) { return isNear(kept, decoy, kRepeat); };
+        const auto hides = [&](const Alarm& cat) { return isNear(cat.descriptor, decoy, Decoys::kDifferent); };
+        if (decoys.size() < room && std::ranges::none_of(decoys, repeats) && std::ranges::none_of(cats, hides)) {
+            decoys.push_back(decoy);
+        }
+    };
+    for (const Alarm& alarm : std::span(alarms).first(alarms.size() - cats.size())) {
+        offer(alarm.descriptor, kMaxDecoys / 2);
+    }
+    for (const Descriptor& decoy : model.get(kDecoysSection).descriptors) {
+        offer(decoy, kMaxDecoys);
+    }
+    return decoys;
+}
+
+enum class Branch { Screen, Network };
 
 // More steps on few cats would only bend the networks to those, at the cost of all others.
 constexpr std::size_t kStepsPerCat = 2;
@@ -22,7 +115,9 @@ std::string resultOn(const Originals& pictures, const ModelData& data) {
         const Scene scene = pictures.read(i);
         scored[i] = {scene.cats, Detector(model, {.threads = 1}).detect(scene.view())};
     });
-    const Evaluation result = evaluate(scored, Criterion::Head);
+    const bool allHeads = std::ranges::all_of(
+        scored, [](const ScoredPicture& picture) { return std::ranges::all_of(picture.cats, &Label::hasHead); });
+    const Evaluation result = evaluate(scored, allHeads ? Criterion::Head : Criterion::Presence);
     const std::string found =
         cv::format("cats found: %.0f of %zu; ", result.recall * static_cast<double>(result.cats), result.cats);
     return (result.cats > 0 ? found : "") +
@@ -37,24 +132,29 @@ ModelData adapt(ModelData model, std::span<const Scene> scenes, const Originals&
     std::ranges::for_each(scenes, [&](const Scene& scene) { collection.add(scene); });
     progress("before, " + resultOn(originals, model), 0);
     if (!collection.cats.empty()) {
-        const std::vector<Subject> falseHeads = mineFalseHeads(collection, model.head);
+        const std::vector<Subject> falseHeads = mineFalseHeads(collection, model.get(kHeadSection));
         AdaptationRecipe tuning = recipe.adaptation;
         tuning.steps = static_cast<int>(std::min<std::size_t>(tuning.steps, kStepsPerCat * collection.cats.size()));
-        const auto tune = [&](NetworkLevel& level, const std::string& name, Stream stream, double from, double share) {
+        const auto tune = [&](const Section<NetworkLevel>& section, Branch branch, double from, double share) {
             const Progress part = [&](const std::string& line, double done) { progress(line, from + share * done); };
-            if (level.layers.empty()) {
-                part("the model has no " + name + " to learn from the cats", 1);
+            if (model.has(section.tag)) {
+                model.set(section, tuneNetworkLevel(model.get(section), collection.cats, falseHeads, tuning,
+                                                    Seed(seed) / branch, {section.tag, part, checkpoint}));
             } else {
-                level = tuneNetworkLevel(level, collection.cats, falseHeads, tuning, Seed(seed) / stream,
-                                         {name, part, checkpoint});
+                part(std::string("the model has no ") + section.tag + " to learn from the cats", 1);
             }
         };
-        tune(model.screen, "screen", Stream::Screen, 0.05, 0.25);
-        tune(model.network, "network", Stream::Network, 0.3, 0.6);
+        tune(kScreenSection, Branch::Screen, 0.05, 0.25);
+        tune(kNetworkSection, Branch::Network, 0.3, 0.6);
     }
-    model.decoys = mineDecoys(model, originals);
-    model.origin += cv::format("; adapted to %zu pictures with %zu cats", scenes.size(), collection.cats.size());
-    progress(cv::format("it remembers %zu things that are no cat", model.decoys.size()), 0.95);
+    const DecoyList decoys{mineDecoys(model, originals)};
+    model.set(kDecoysSection, decoys);
+    if (decoys.descriptors.empty()) {
+        model.sections.erase(kDecoysSection.tag);
+    }
+    model.set(kOriginSection, model.get(kOriginSection) + cv::format("; adapted to %zu pictures with %zu cats",
+                                                                     scenes.size(), collection.cats.size()));
+    progress(cv::format("it remembers %zu things that are no cat", decoys.descriptors.size()), 0.95);
     progress("after, " + resultOn(originals, model), 1);
     return model;
 }

@@ -1,11 +1,14 @@
 #include "calibrator.h"
 
 #include <algorithm>
+#include <numeric>
+#include <set>
 
+#include "belly/belly_level.h"
+#include "cat_search.h"
 #include "evaluation/scoring.h"
-#include "examination.h"
-#include "head/search.h"
 #include "parallel.h"
+#include "sigmoid.h"
 #include "suppression.h"
 #include "views/views.h"
 
@@ -21,76 +24,111 @@ Scene sceneFor(const Scene& source, const Collection& unseen, Random& random) {
     return pasted ? pasteOffCentre(view, *random.among(unseen.catFree), 8, random) : view;
 }
 
-std::vector<Outcome> outcomesIn(const Scene& scene, const Hierarchy& hierarchy, const RadiusRange& radii) {
-    thread_local Pyramid pyramid;
-    pyramid.build(scene.view());
-    std::vector<Cat> alarms;
-    std::vector<Calibration::Inputs> inputs;
-    const std::vector<HeadCluster> clusters =
-        findHeads(hierarchy.head, pyramid, tilesFor(hierarchy.head.lattice, pyramid.width(), pyramid.height(), radii));
-    for (const Candidate& head : examine(hierarchy, pyramid, clusters)) {
-        const Belly belly = hierarchy.belly.find(pyramid, head.head);
-        alarms.push_back({head.head, belly.centre, head.latest});
-        inputs.push_back(hierarchy.calibration.inputsOf(head, belly.evidence));
-    }
+/// What the search makes of one view, whatever the calibration.
+struct Trial {
+    cv::Size size;
+    std::vector<Label> cats;
+    std::vector<Candidate> candidates;
+};
+
+// Which candidates are left after suppression depends on their scores, and so on the calibration.
+std::vector<Outcome> outcomesOf(const std::vector<Trial>& trials, const Calibration* calibration) {
     std::vector<Outcome> outcomes;
-    for (const Match& match : matchAlarms(suppress(alarms), scene.cats, Criterion::Head)) {
-        outcomes.push_back({inputs[std::ranges::find(alarms, match.alarm) - alarms.begin()], match.cat.has_value()});
+    for (const auto& [size, cats, candidates] : trials) {
+        std::vector<Cat> alarms;
+        for (const Candidate& candidate : candidates) {
+            Cat& alarm = alarms.emplace_back(
+                catOf(candidate, calibration != nullptr ? *calibration : Calibration(), size.width, size.height));
+            alarm.score = calibration != nullptr ? alarm.score : candidate.pose.score;
+        }
+        for (const Match& match : matchAlarms(suppress(alarms), cats, Criterion::Head)) {
+            outcomes.push_back(
+                {candidates[std::ranges::find(alarms, match.alarm) - alarms.begin()], match.cat.has_value()});
+        }
     }
     return outcomes;
 }
 
-} // namespace
-
-Calibration::Inputs fitWeights(std::span<const Outcome> outcomes) {
-    constexpr int kSize = Calibration::kInputs;
-    using Vector = cv::Vec<double, kSize>;
-    using Matrix = cv::Matx<double, kSize, kSize>;
-    constexpr double kPull = 0.1;
-    // Newton's method, with half steps so that it cannot overshoot where the classes hardly overlap.
-    Vector weights;
-    for (int iteration = 0; iteration < 80; ++iteration) {
-        Vector gradient = kPull * weights;
-        Matrix hessian = kPull * Matrix::eye();
-        for (const Outcome& outcome : outcomes) {
-            const Vector inputs(outcome.inputs.data());
-            const double probability = sigmoid(weights.dot(inputs));
-            gradient += (probability - (outcome.isCat ? 1 : 0)) * inputs;
-            hessian += probability * (1 - probability) * (inputs * inputs.t());
+std::vector<Calibration::Term> termsFor(const std::vector<Outcome>& outcomes, const Recipe& recipe) {
+    std::set<std::string_view> names;
+    for (const Outcome& outcome : outcomes) {
+        for (const Evidence::Clue& clue : outcome.candidate.evidence.clues()) {
+            names.insert(clue.name);
         }
-        weights -= 0.5 * hessian.solve(gradient, cv::DECOMP_CHOLESKY);
     }
-    Calibration::Inputs result{};
-    std::copy_n(weights.val, kSize, result.begin());
-    return result;
+    std::vector<Calibration::Term> terms;
+    terms.reserve(names.size());
+    for (const std::string_view name : names) {
+        terms.push_back(
+            {std::string(name), 0, name == kBellySection.tag ? recipe.belly.maxEvidence : Calibration::kNoLimit});
+    }
+    return terms;
 }
 
-Calibration calibrate(ModelData model, const Collection& unseen, const Recipe& recipe, Seed seed) {
+} // namespace
+
+void fitWeights(std::span<const Outcome> outcomes, Calibration& calibration) {
+    constexpr double kPull = 0.1;
+    const int size = static_cast<int>(calibration.terms.size()) + 1;
+    cv::Mat_<double> inputs(static_cast<int>(outcomes.size()), size, 1.0);
+    for (int row = 0; row < inputs.rows; ++row) {
+        for (int term = 1; term < size; ++term) {
+            inputs(row, term) = calibration.terms[term - 1].valueIn(outcomes[row].candidate.evidence);
+        }
+    }
+    // Newton's method, with half steps so that it cannot overshoot where the classes hardly overlap.
+    cv::Mat_<double> weights(size, 1, 0.0);
+    for (int iteration = 0; iteration < 80; ++iteration) {
+        cv::Mat_<double> gradient(kPull * weights);
+        cv::Mat_<double> hessian(kPull * cv::Mat_<double>::eye(size, size));
+        for (int row = 0; row < inputs.rows; ++row) {
+            const double* clues = inputs[row];
+            const double probability = sigmoid(std::inner_product(clues, clues + size, weights[0], 0.0));
+            for (int i = 0; i < size; ++i) {
+                gradient(i) += (probability - (outcomes[row].isCat ? 1 : 0)) * clues[i];
+                for (int j = 0; j < size; ++j) {
+                    hessian(i, j) += probability * (1 - probability) * clues[i] * clues[j];
+                }
+            }
+        }
+        weights -= 0.5 * (hessian.inv(cv::DECOMP_CHOLESKY) * gradient);
+    }
+    calibration.constant = weights(0);
+    for (int term = 1; term < size; ++term) {
+        calibration.terms[term - 1].weight = weights(term);
+    }
+}
+
+Calibration calibrate(const ModelData& model, const Collection& unseen, const Recipe& recipe, Seed seed) {
     constexpr std::size_t kFewestViews = 400;
-    Calibration calibration = model.calibration = {.maxEvidence = recipe.belly.maxEvidence};
-    const Hierarchy hierarchy(std::move(model));
-    std::vector<std::vector<Outcome>> byView(std::max(kViewsPerScene * unseen.scenes.size(), kFewestViews));
+    const Hierarchy hierarchy(model);
+    std::vector<Trial> trials(std::max(kViewsPerScene * unseen.scenes.size(), kFewestViews));
     std::atomic<std::size_t> cats = 0;
-    parallelFor(byView.size(), [&](std::size_t i) {
+    parallelFor(trials.size(), [&](std::size_t i) {
         Random random(seed / i);
         const Scene scene = sceneFor(*unseen.scenes[i % unseen.scenes.size()], unseen, random);
-        byView[i] = outcomesIn(scene, hierarchy, {recipe.head.smallestRadius});
+        thread_local Pyramid pyramid;
+        pyramid.build(scene.view());
+        trials[i] = {scene.grey.size(), scene.cats, findCandidates(hierarchy, {pyramid, {recipe.head.smallestRadius}})};
         cats += std::ranges::count_if(scene.cats, [&](const Label& cat) {
             return !cat.ignore && !(squareAround(cat.head, 0.1) & scene.bounds()).empty();
         });
     });
-    const std::vector<Outcome> outcomes = joined(std::move(byView));
-    calibration.weights = fitWeights(outcomes);
+    std::vector<Outcome> outcomes = outcomesOf(trials, nullptr);
+    Calibration calibration{.terms = termsFor(outcomes, recipe)};
+    fitWeights(outcomes, calibration);
+    outcomes = outcomesOf(trials, &calibration);
+    fitWeights(outcomes, calibration);
     std::vector<double> found;
     for (const Outcome& outcome : outcomes) {
         if (outcome.isCat) {
-            found.push_back(calibration.logOdds(outcome.inputs));
+            found.push_back(calibration.logOdds(outcome.candidate));
         }
     }
     if (recipe.truePositiveRate > 0 && !found.empty()) {
         std::ranges::sort(found, std::greater());
         const auto wanted = static_cast<std::size_t>(recipe.truePositiveRate * static_cast<double>(cats));
-        calibration.weights[0] -= found[std::min(wanted, found.size() - 1)];
+        calibration.constant -= found[std::min(wanted, found.size() - 1)];
     }
     return calibration;
 }

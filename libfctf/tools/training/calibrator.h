@@ -9,15 +9,16 @@
 namespace fctf {
 
 struct Outcome {
-    Calibration::Inputs inputs{};
+    Candidate candidate;
     bool isCat = false;
 };
 
-/// Logistic regression, with a slight pull towards 0 that keeps it finite when the classes are apart.
-Calibration::Inputs fitWeights(std::span<const Outcome> outcomes);
+/// Sets the constant and the terms' weights by logistic regression, with a slight pull towards 0 that keeps them
+/// finite when the classes are apart.
+void fitWeights(std::span<const Outcome> outcomes, Calibration& calibration);
 
 /// Fits the score to the alarms that the levels raise on scenes that they have not learnt from. With a true-positive
 /// rate in the recipe, it is then shifted so that a threshold of a half finds that share of their cats.
-Calibration calibrate(ModelData model, const Collection& unseen, const Recipe& recipe, Seed seed);
+Calibration calibrate(const ModelData& model, const Collection& unseen, const Recipe& recipe, Seed seed);
 
 } // namespace fctf

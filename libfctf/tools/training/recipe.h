@@ -106,4 +106,10 @@ Recipe parseRecipe(std::string_view toml, const std::string& name);
 /// One of the recipes in models/, by name, or a file.
 Recipe loadRecipe(const std::string& nameOrFile);
 
+// Rough seconds of one core, for telling how much of a training is done. Only their ratios matter.
+double effortOf(const HeadRecipe& recipe, int ferns);
+double effortOf(const BellyRecipe& recipe, int ferns);
+double effortOf(const NetworkRecipe& recipe);
+double effortOf(const SvmRecipe& recipe, std::size_t cats);
+
 } // namespace fctf

@@ -2,59 +2,49 @@
 
 #include <fctf/error.h>
 
-#include "belly_trainer.h"
 #include "calibrator.h"
-#include "effort.h"
-#include "false_heads.h"
-#include "head_trainer.h"
-#include "network_trainer.h"
-#include "svm_trainer.h"
+#include "judges/head_network.h"
+#include "levels/belly_trainer.h"
+#include "levels/false_heads.h"
+#include "levels/head_trainer.h"
+#include "levels/network_trainer.h"
+#include "levels/svm_trainer.h"
+#include "recipe.h"
 
 namespace fctf {
 namespace {
 
-enum class Stream { Split, Head, Belly, Calibration, Svm, Network, Screen };
+enum class Branch { Split, Head, Belly, Calibration, Svm, Network, Screen };
 
-/// Gives each level its share of the progress.
-class Schedule {
-public:
-    Schedule(const Recipe& recipe, const KeptLevels& kept, const Split& data, const Progress& progress,
-             Checkpoint& checkpoint)
-        : efforts_{{"head", kept.head ? 0 : effortOf(recipe.head, recipe.head.boosting.ferns)},
-                   {"screen", kept.screen ? 0 : effortOf(recipe.screen)},
-                   {"network", kept.network ? 0 : effortOf(recipe.network)},
-                   {"svm", kept.svm ? 0 : effortOf(recipe.svm, data.learning.cats.size())},
-                   {"belly", kept.belly ? 0 : effortOf(recipe.belly, recipe.belly.boosting.ferns)},
-                   {"score", 0.015 * static_cast<double>(data.setAside.scenes.size())}},
-          progress_(progress), checkpoint_(checkpoint) {
-        for (const auto& [level, effort] : efforts_) {
-            total_ += effort;
-        }
-    }
-
-    Journal begin(const std::string& level) {
-        const double before = std::exchange(begun_, begun_ + efforts_.at(level));
-        return {level,
-                [this, before, after = begun_](const std::string& line, double done) {
-                    progress_(line, std::lerp(before, after, done) / total_);
-                },
-                checkpoint_};
-    }
-
-private:
-    std::map<std::string, double> efforts_;
-    double total_ = 0;
-    double begun_ = 0;
-    const Progress& progress_;
-    Checkpoint& checkpoint_;
+/// How one section of a model is learnt, from the data and the sections before it.
+struct Step {
+    std::string tag;
+    /// 0 if the recipe leaves it out.
+    double effort = 0;
+    std::function<void(const Journal&)> learn;
 };
+
+void run(const std::vector<Step>& steps, const Progress& progress, Checkpoint& checkpoint) {
+    double total = 0;
+    for (const Step& step : steps) {
+        total += step.effort;
+    }
+    double done = 0;
+    for (const Step& step : steps) {
+        const auto report = [&](const std::string& line, double share) {
+            progress(line, (done + share * step.effort) / total);
+        };
+        step.learn({step.tag, report, checkpoint});
+        done += step.effort;
+    }
+}
 
 } // namespace
 
 ModelData train(std::span<const Scene> scenes, const Recipe& recipe, std::uint64_t seed, const KeptLevels& kept,
                 const Progress& progress, Checkpoint& checkpoint) {
     const Seed root(seed);
-    const Split data = splitScenes(scenes, recipe.setAside, root / Stream::Split);
+    const Split data = splitScenes(scenes, recipe.setAside, root / Branch::Split);
     if (data.setAside.catsWithBellies.empty()) {
         throw Error(
             "training from nothing needs at least two pictures of cats that have belly_x and belly_y, not both of "
@@ -63,32 +53,50 @@ ModelData train(std::span<const Scene> scenes, const Recipe& recipe, std::uint64
     progress(cv::format("learning from %zu pictures with %zu cats; %zu pictures are set aside for thresholds",
                         data.learning.scenes.size(), data.learning.cats.size(), data.setAside.scenes.size()),
              0);
-    Schedule schedule(recipe, kept, data, progress, checkpoint);
     ModelData model;
-    model.origin = "recipe " + recipe.name + ", seed " + std::to_string(seed);
-    model.head =
-        kept.head ? *kept.head : trainHeadLevel(data, recipe.head, root / Stream::Head, schedule.begin("head"));
-    if (model.head.empty()) {
-        throw Error("the pictures show nothing but heads; add some without a cat");
-    }
-    const std::vector<Subject> falseHeads = mineFalseHeads(data.learning, model.head, recipe.head.smallestRadius);
-    const auto network = [&](const NetworkRecipe& own, Stream stream) {
-        return own.layers.empty() ? NetworkLevel()
-                                  : trainNetworkLevel(data, falseHeads, own, root / stream, schedule.begin(own.name));
+    model.set(kOriginSection, "recipe " + recipe.name + ", seed " + std::to_string(seed));
+    std::vector<Step> steps;
+    const auto add = [&](const auto& section, double effort, auto learn) {
+        if (const auto level = kept.find(section.tag); level != kept.end()) {
+            if (!level->second.empty()) {
+                model.sections.insert(*level);
+            }
+        } else if (effort > 0) {
+            steps.push_back(
+                {section.tag, effort, [&, learn](const Journal& journal) { model.set(section, learn(journal)); }});
+        }
     };
-    model.screen = kept.screen ? *kept.screen : network(recipe.screen, Stream::Screen);
-    model.network = kept.network ? *kept.network : network(recipe.network, Stream::Network);
-    if (kept.svm) {
-        model.svm = *kept.svm;
-    } else if (recipe.svm.loss != SvmLoss::None) {
-        model.svm =
-            trainSvmLevel(data.learning.cats, falseHeads, recipe.svm, root / Stream::Svm, schedule.begin("svm"));
-    }
-    model.belly = kept.belly
-                      ? *kept.belly
-                      : trainBellyLevel(data, falseHeads, recipe.belly, root / Stream::Belly, schedule.begin("belly"));
-    schedule.begin("score").note("calibrating", 0);
-    model.calibration = calibrate(model, data.setAside, recipe, root / Stream::Calibration);
+    std::optional<std::vector<Subject>> mined;
+    const auto falseHeads = [&]() -> std::span<const Subject> {
+        return mined
+                   ? *mined
+                   : mined.emplace(mineFalseHeads(data.learning, model.get(kHeadSection), recipe.head.smallestRadius));
+    };
+
+    add(kHeadSection, effortOf(recipe.head, recipe.head.boosting.ferns), [&](const Journal& journal) {
+        HeadLevel level = trainHeadLevel(data, recipe.head, root / Branch::Head, journal);
+        if (level.empty()) {
+            throw Error("the pictures show nothing but heads; add some without a cat");
+        }
+        return level;
+    });
+    add(kScreenSection, effortOf(recipe.screen), [&](const Journal& journal) {
+        return trainNetworkLevel(data, falseHeads(), recipe.screen, root / Branch::Screen, journal);
+    });
+    add(kNetworkSection, effortOf(recipe.network), [&](const Journal& journal) {
+        return trainNetworkLevel(data, falseHeads(), recipe.network, root / Branch::Network, journal);
+    });
+    add(kSvmSection, effortOf(recipe.svm, data.learning.cats.size()), [&](const Journal& journal) {
+        return trainSvmLevel(data.learning.cats, falseHeads(), recipe.svm, root / Branch::Svm, journal);
+    });
+    add(kBellySection, effortOf(recipe.belly, recipe.belly.boosting.ferns), [&](const Journal& journal) {
+        return trainBellyLevel(data, falseHeads(), recipe.belly, root / Branch::Belly, journal);
+    });
+    add(kCalibrationSection, 0.015 * static_cast<double>(data.setAside.scenes.size()), [&](const Journal& journal) {
+        journal.note("fitting the score", 0);
+        return calibrate(model, data.setAside, recipe, root / Branch::Calibration);
+    });
+    run(steps, progress, checkpoint);
     return model;
 }
 

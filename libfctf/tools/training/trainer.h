@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <map>
 #include <span>
 
 #include "hierarchy.h"
@@ -10,14 +10,8 @@
 
 namespace fctf {
 
-/// Levels of other models, to be used as they are.
-struct KeptLevels {
-    std::optional<HeadLevel> head{};
-    std::optional<NetworkLevel> screen{};
-    std::optional<NetworkLevel> network{};
-    std::optional<SvmLevel> svm{};
-    std::optional<BellyLevel> belly{};
-};
+/// Sections of other models, by tag, to be used as they are. An empty one leaves that level out.
+using KeptLevels = std::map<std::string, std::string>;
 
 /// Learns a model on the threads of the current arena; their number does not change it. Each level has its
 /// own random stream, so with some kept from an earlier run the others come out as in a whole one.

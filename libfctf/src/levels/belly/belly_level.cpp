@@ -26,6 +26,28 @@ BellySearch::BellySearch(BellyLevel level) : level_(std::move(level)) {
     }
 }
 
+bool BellyLevel::valid() const {
+    constexpr std::ptrdiff_t kCellsAcross = kBodyCells * kBellyCellsPerRadius / kBodyCellsPerRadius;
+    return maps <= MapKind::Binary && !envelope.empty() && std::ssize(envelope) <= kCellsAcross * kCellsAcross &&
+           isSound(cascade, kMaxBellyFerns, 0);
+}
+
+std::string BellySearch::describe() const {
+    const std::vector<PoseFeature> features = featuresOf(level_.cascade);
+    return std::to_string(features.size()) + " features of " + nameOf(level_.maps) + " edges in " +
+           std::to_string(level_.cascade.size()) + " stages; " + std::to_string(level_.envelope.size()) +
+           " cells a head" + describeFeatures(features);
+}
+
+bool BellySearch::judge(const Query& query, Candidate& candidate) const {
+    if (!candidate.hasBody()) {
+        const Belly belly = find(query.picture, candidate.pose.head);
+        candidate.pose.belly = belly.centre;
+        candidate.evidence.add(kBellySection.tag, belly.evidence);
+    }
+    return true;
+}
+
 Belly BellySearch::find(const Pyramid& pyramid, const Circle& head) const {
     thread_local WindowMaps maps;
     maps.compute(pyramid, head, level_.maps);

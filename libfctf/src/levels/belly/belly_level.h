@@ -5,9 +5,12 @@
 #include <vector>
 
 #include "ferns.h"
+#include "level.h"
 #include "pose_feature.h"
 
 namespace fctf {
+
+inline constexpr int kMaxBellyFerns = 8192;
 
 struct EnvelopeCell {
     BellyCell cell;
@@ -24,9 +27,13 @@ struct BellyLevel {
     Cascade<PoseFeature> cascade;
     MapKind maps = MapKind::Graded;
 
+    [[nodiscard]] bool valid() const;
+
     static auto fields(auto& self) { return std::tie(self.envelope, self.cascade, self.maps); }
     bool operator==(const BellyLevel&) const = default;
 };
+
+inline constexpr Section<BellyLevel> kBellySection{"belly"};
 
 /// Features placed on every cell of an envelope, once, for all the heads to come.
 class Placements {
@@ -55,12 +62,16 @@ struct Belly {
     double evidence = 0;
 };
 
-/// The second level of the hierarchy, unfolded over its envelope.
-class BellySearch {
+/// The belly level, unfolded over its envelope. It completes a head that has no body.
+class BellySearch : public Judge {
 public:
     explicit BellySearch(BellyLevel level);
 
     [[nodiscard]] const BellyLevel& level() const { return level_; }
+
+    [[nodiscard]] std::string describe() const override;
+    [[nodiscard]] Turn turn() const override { return Turn::Completing; }
+    bool judge(const Query& query, Candidate& candidate) const override;
 
     /// Where the belly of `head` is.
     [[nodiscard]] Belly find(const Pyramid& pyramid, const Circle& head) const;

@@ -10,8 +10,7 @@
 
 namespace fctf {
 
-/// The side of the head frame, in cells.
-inline constexpr int kHeadFrameCells = 18;
+inline constexpr int kMaxHeadFerns = 65536;
 
 /// An edge proportion in the head frame. Its window is a square that the plane has already pooled.
 struct HeadFeature {
@@ -35,6 +34,7 @@ struct HeadLevel {
     Cascade<PoseFeature> windows{};
 
     [[nodiscard]] bool empty() const { return lattice.maps == MapKind::Graded ? cascade.empty() : windows.empty(); }
+    [[nodiscard]] bool valid() const;
     /// The lowest score of an alarm.
     [[nodiscard]] int lastBound() const {
         return lattice.maps == MapKind::Graded ? cascade.back().bound : windows.back().bound;
@@ -42,6 +42,45 @@ struct HeadLevel {
 
     static auto fields(auto& self) { return std::tie(self.lattice, self.cascade, self.windows); }
     bool operator==(const HeadLevel&) const = default;
+};
+
+inline constexpr Section<HeadLevel> kHeadSection{"head"};
+
+/// A head cell that the first level lets through.
+struct HeadAlarm {
+    Circle head;
+    int score = 0;
+};
+
+/// The alarms that one head, or one thing like a head, has raised.
+struct HeadCluster {
+    /// The weighted mean of the alarms, which is finer than their cells.
+    Circle head;
+    /// The best alarm's score, in nats.
+    double peak = 0;
+    /// The logarithm of the alarms' total weight, the best one weighing 1. Chance alarms stand alone.
+    double support = 0;
+};
+
+/// Best peak first. Alarms of equal score keep their order.
+std::vector<HeadCluster> clusterHeads(std::vector<HeadAlarm> alarms);
+
+/// The level's ferns on the tiles, which are spread over the threads of the current arena.
+std::vector<HeadCluster> findHeads(const HeadLevel& level, const Pyramid& pyramid, std::span<const Tile> tiles,
+                                   int slack = 0);
+
+/// Enters the hierarchy by the face.
+class HeadEntry : public Entry {
+public:
+    explicit HeadEntry(HeadLevel level) : level_(std::move(level)) {}
+
+    [[nodiscard]] std::string describe() const override;
+    [[nodiscard]] Proposals propose(const Query& query, const Proposals& earlier) const override;
+
+private:
+    [[nodiscard]] std::vector<HeadCluster> headsNear(const Pyramid& picture, const Circle& head) const;
+
+    HeadLevel level_;
 };
 
 } // namespace fctf

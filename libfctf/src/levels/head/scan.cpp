@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "pose_responses.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "head/scan.cpp"
 #include <hwy/foreach_target.h>
@@ -46,6 +48,16 @@ template <class Bytes> struct Runs {
         return scores[parity] + run * kLanes / 2;
     }
 
+    template <typename Visit> HWY_INLINE void forEachAlive(const Visit& visit) const {
+        for (std::ptrdiff_t run = 0; run < count; ++run) {
+            for (int lane = 0; lane < kLanes; ++lane) {
+                if (const int score = scoresOf(run, lane % 2)[lane / 2]; score != kRejected) {
+                    visit(starts[run] + lane, score);
+                }
+            }
+        }
+    }
+
     /// Writes the run whether or not it is kept, because that branch cannot be predicted.
     HWY_INLINE void addIfAlive(std::ptrdiff_t start, hn::Vec<Words> even, hn::Vec<Words> odd) {
         const Words d;
@@ -64,13 +76,51 @@ struct PlacedTest {
 
 using PlacedFern = std::array<PlacedTest, kFernTests>;
 
-HWY_INLINE std::array<PlacedFern, kFernsPerStage> place(const Stage<HeadFeature>& stage, const Channels& channels) {
+/// Graded channels hold every response already.
+struct ChannelResponses {
+    const Channels& channels;
+
+    template <class Bytes> void prepare(const Runs<Bytes>& /*runs*/) {}
+    [[nodiscard]] const std::uint8_t* of(const HeadFeature& feature, int /*index*/, bool /*used*/) const {
+        return channels.plane(0) + feature.offsetIn(channels);
+    }
+};
+
+/// On binary maps they are computed stage by stage, for the cells that are alive, into planes of the same kind.
+struct WindowResponses {
+    static constexpr std::ptrdiff_t kPlane = WindowMaps::kGroupSize + kMaxVectorBytes;
+
+    const WindowMaps& maps;
+    int frameCells;
+    std::vector<std::uint16_t> alive{};
+    std::vector<std::uint8_t> responses = std::vector<std::uint8_t>(kPlane);
+    std::vector<std::uint8_t> planes = std::vector<std::uint8_t>(kPlane * kFernsPerStage * kFernTests);
+
+    template <class Bytes> void prepare(const Runs<Bytes>& runs) {
+        alive.clear();
+        runs.forEachAlive([&](std::ptrdiff_t cell, int) { alive.push_back(static_cast<std::uint16_t>(cell)); });
+    }
+    const std::uint8_t* of(const PoseFeature& feature, int index, bool used) {
+        std::uint8_t* plane = &planes[index * kPlane];
+        if (used) {
+            respondShifted(maps, feature.kind, placeOnHead(feature, frameCells).place, alive, responses.data());
+            for (std::size_t i = 0; i < alive.size(); ++i) {
+                plane[alive[i]] = responses[i];
+            }
+        }
+        return plane;
+    }
+};
+
+template <typename Feature, typename Responses>
+HWY_INLINE std::array<PlacedFern, kFernsPerStage> place(const Stage<Feature>& stage, Responses& responses) {
     std::array<PlacedFern, kFernsPerStage> placed; // NOLINT(*-member-init): filled just below
-    const auto* origin = reinterpret_cast<const std::int8_t*>(channels.plane(0));
     for (int i = 0; i < kFernsPerStage; ++i) {
-        const Fern<HeadFeature>& fern = stage.ferns[i];
         for (int test = 0; test < kFernTests; ++test) {
-            placed[i][test] = {origin + fern.features[test].offsetIn(channels), fern.thresholds[test] * 0x01010101U};
+            const std::uint8_t threshold = stage.ferns[i].thresholds[test];
+            const std::uint8_t* plane =
+                responses.of(stage.ferns[i].features[test], i * kFernTests + test, threshold != kUnusedTest);
+            placed[i][test] = {reinterpret_cast<const std::int8_t*>(plane), threshold * 0x01010101U};
         }
     }
     return placed;
@@ -89,12 +139,13 @@ HWY_INLINE hn::Vec<Wide> leafIndices(const PlacedFern& tests, const std::ptrdiff
 }
 
 // Adds a stage to every run, in place, and drops the runs in which no cell is left.
-template <class Bytes>
-Runs<Bytes> afterStage(const Stage<HeadFeature>& stage, int slack, const Channels& channels, const Runs<Bytes> runs) {
+template <class Bytes, typename Feature, typename Responses>
+Runs<Bytes> afterStage(const Stage<Feature>& stage, int slack, Responses& responses, const Runs<Bytes> runs) {
     constexpr std::ptrdiff_t kRunsAtOnce = Runs<Wide>::kLanes / Runs<Bytes>::kLanes;
     const Runs<Wide>::Words d;
     std::fill_n(runs.starts + runs.count, kRunsAtOnce - 1, runs.starts[0]);
-    const std::array<PlacedFern, kFernsPerStage> placed = place(stage, channels);
+    responses.prepare(runs);
+    const std::array<PlacedFern, kFernsPerStage> placed = place(stage, responses);
     const auto bound = hn::Set(d, static_cast<std::int16_t>(stage.bound - slack));
     for (std::ptrdiff_t run = 0; run < runs.count; run += kRunsAtOnce) {
         auto evenGain = hn::Zero(d);
@@ -153,31 +204,36 @@ Runs<Narrow> narrowed(const Runs<Wide> wide) {
     return runs;
 }
 
-} // namespace
-
-std::vector<HeadCell> scanKernel(const HeadLevel& level, const Channels& channels, int columns, int rows, int slack) {
-    const std::ptrdiff_t stride = channels.stride() * level.lattice.rowCells;
-    auto stage = level.cascade.begin();
-    Runs<Wide> wide = allCells(stride, columns, rows);
+template <typename Feature, typename Responses>
+std::vector<HeadCell> scan(const Cascade<Feature>& cascade, Responses responses, std::ptrdiff_t mapStride,
+                           const Tile& tile, int slack) {
+    const std::ptrdiff_t stride = mapStride * tile.lattice.rowCells;
+    auto stage = cascade.begin();
+    Runs<Wide> wide = allCells(stride, tile.columns, tile.rows);
     const auto sparse = static_cast<std::ptrdiff_t>(kSparseShare * static_cast<double>(wide.count));
-    for (; stage != level.cascade.end() && wide.count > sparse; ++stage) {
-        wide = afterStage(*stage, slack, channels, wide);
+    for (; stage != cascade.end() && wide.count > sparse; ++stage) {
+        wide = afterStage(*stage, slack, responses, wide);
     }
     Runs<Narrow> runs = narrowed(wide);
-    for (; stage != level.cascade.end() && runs.count > 0; ++stage) {
-        runs = afterStage(*stage, slack, channels, runs);
+    for (; stage != cascade.end() && runs.count > 0; ++stage) {
+        runs = afterStage(*stage, slack, responses, runs);
     }
     std::vector<HeadCell> cells;
-    for (std::ptrdiff_t run = 0; run < runs.count; ++run) {
-        for (int lane = 0; lane < Runs<Narrow>::kLanes; ++lane) {
-            const int score = runs.scoresOf(run, lane % 2)[lane / 2];
-            if (score != kRejected) {
-                const std::ptrdiff_t cell = runs.starts[run] + lane;
-                cells.push_back({static_cast<int>(cell % stride), static_cast<int>(cell / stride), score});
-            }
-        }
-    }
+    runs.forEachAlive([&](std::ptrdiff_t cell, int score) {
+        cells.push_back({static_cast<int>(cell % stride), static_cast<int>(cell / stride), score});
+    });
     return cells;
+}
+
+} // namespace
+
+std::vector<HeadCell> scanKernel(const HeadLevel& level, const Tile& tile, const Channels& channels,
+                                 const std::optional<WindowMaps>& maps, int slack) {
+    if (level.lattice.maps == MapKind::Graded) {
+        return scan(level.cascade, ChannelResponses{channels}, channels.stride(), tile, slack);
+    }
+    return scan(level.windows, WindowResponses{*maps, tile.lattice.windowFrameCells()}, WindowMaps::kStride, tile,
+                slack);
 }
 
 } // namespace fctf::HWY_NAMESPACE
@@ -188,8 +244,43 @@ namespace fctf {
 
 HWY_EXPORT(scanKernel);
 
-std::vector<HeadCell> scanHeads(const HeadLevel& level, const Channels& channels, int columns, int rows, int slack) {
-    return HWY_DYNAMIC_DISPATCH(scanKernel)(level, channels, columns, rows, slack);
+void TileMaps::compute(const Pyramid& pyramid, const Tile& tile) {
+    tile_ = tile;
+    if (tile.lattice.maps == MapKind::Graded) {
+        tile.computeChannels(pyramid, channels_);
+        return;
+    }
+    // A map's cell is a pose cell, of twice as many pixels.
+    const auto finer = [&](const Axis& axis) {
+        return Axis{axis.from(-std::int64_t{tile.lattice.windowFrameCells()} * kCellPixels / 2).origin,
+                    axis.step * kCellPixels / kMapCellPixels};
+    };
+    (maps_ ? *maps_ : maps_.emplace())
+        .computeBinary(pyramid, {finer(tile.grid.x), finer(tile.grid.y)},
+                       std::max(tile.columns - 1, (tile.rows - 1) * tile.lattice.rowCells) +
+                           tile.lattice.windowFrameCells());
+}
+
+std::vector<HeadCell> TileMaps::scan(const HeadLevel& level, int slack) const {
+    return HWY_DYNAMIC_DISPATCH(scanKernel)(level, tile_, channels_, maps_, slack);
+}
+
+void TileMaps::respond(std::span<const HeadFeature> features, const HeadCell& cell,
+                       std::uint8_t* __restrict responses) const {
+    const std::uint8_t* frame =
+        channels_.plane(0) + channels_.offsetOf(0, cell.column, cell.row * tile_.lattice.rowCells);
+    for (const HeadFeature& feature : features) {
+        *responses++ = frame[feature.offsetIn(channels_)];
+    }
+}
+
+void TileMaps::respond(std::span<const PlacedHeadFeature> features, const HeadCell& cell,
+                       std::uint8_t* responses) const {
+    const auto shift =
+        static_cast<std::uint16_t>(cell.row * tile_.lattice.rowCells * WindowMaps::kStride + cell.column);
+    for (const auto& [kind, place] : features) {
+        respondShifted(*maps_, kind, place, {&shift, 1}, responses++);
+    }
 }
 
 } // namespace fctf

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "geometry.h"
-#include "head/head_level.h"
 
 namespace fctf {
 namespace {
@@ -15,9 +14,6 @@ constexpr int kMaxTileRows = 125;
 
 // A head this large, relative to the shorter side, fills the picture with its ears cut off.
 constexpr double kLargestHead = 0.8;
-
-// A head's radius is not measured more closely than this.
-constexpr double kRadiusTolerance = 1.15;
 
 std::int64_t stepFor(const Lattice& lattice, double radius) {
     return std::llround(radius / lattice.headPixels * kOnePixel);
@@ -48,11 +44,11 @@ std::vector<Strip> stripsAlong(int size, std::int64_t step, int cellPixels, doub
 }
 
 // A head on the edge of `bounds` raises alarms on both sides of it, and all are needed to place it.
-std::vector<Box> centresFor(const Lattice& lattice, double radius, std::span<const Box> boxes, const Box& bounds) {
+std::vector<Box> centresFor(const Lattice& lattice, double radius, std::span<const HeadArea> areas) {
     std::vector<Box> centres;
-    for (const Box& box : boxes) {
+    for (const auto& [box, bounds, radii] : areas) {
         const Box part = intersectionOf(grown(box, radius), grown(bounds, radius / 2));
-        if (!isEmpty(part)) {
+        if (!isEmpty(part) && radii.holds(radius)) {
             // Boxes nearer than a head frame would share most of their channels.
             addApart(centres, part, radius * kHeadFrameCells * kCellPixels / lattice.headPixels);
         }
@@ -77,13 +73,9 @@ void Tile::computeChannels(const Pyramid& pyramid, Channels& channels) const {
                      (rows - 1) * lattice.rowCells + kHeadFrameCells);
 }
 
-bool RadiusRange::holds(double radius) const {
-    return radius * kRadiusTolerance >= smallest && radius <= largest * kRadiusTolerance;
-}
-
-RadiusRange radiiFor(double width, double height, const RadiusRange& wanted) {
+RadiusRange radiiIn(const Box& region, const RadiusRange& wanted) {
     const auto [smallest, largest] = wanted;
-    const double side = std::min(width, height);
+    const double side = std::min(region.right - region.left, region.bottom - region.top);
     const double usual = std::clamp(side / 30, 12.0, 24.0);
     if (largest == 0) {
         return {smallest > 0 ? smallest : usual, kLargestHead * side};
@@ -92,12 +84,12 @@ RadiusRange radiiFor(double width, double height, const RadiusRange& wanted) {
 }
 
 std::vector<Tile> tilesFor(const Lattice& lattice, int width, int height, const RadiusRange& wanted) {
-    const Box whole = boxOfSize(width, height);
-    return tilesAt(lattice, width, height, radiiFor(width, height, wanted), {&whole, 1}, whole);
+    const HeadArea whole{boxOfSize(width, height)};
+    return tilesAt(lattice, width, height, radiiIn(whole.box, wanted), {&whole, 1});
 }
 
 std::vector<Tile> tilesAt(const Lattice& lattice, int width, int height, const RadiusRange& radii,
-                          std::span<const Box> boxes, const Box& bounds) {
+                          std::span<const HeadArea> areas) {
     const int cellsOnMaps = kBodyCells - lattice.windowFrameCells() + 1;
     const int maxColumns = lattice.maps == MapKind::Graded ? kMaxTileColumns : cellsOnMaps;
     const int maxRows = (lattice.maps == MapKind::Graded ? kMaxTileRows : cellsOnMaps) / lattice.rowCells;
@@ -108,7 +100,7 @@ std::vector<Tile> tilesAt(const Lattice& lattice, int width, int height, const R
     double radius = std::clamp(std::sqrt(radii.smallest * radii.largest), radii.smallest, radii.smallest * halfStep);
     while (radius <= limit) {
         const std::int64_t step = stepFor(lattice, radius);
-        for (const Box& box : centresFor(lattice, radius, boxes, bounds)) {
+        for (const Box& box : centresFor(lattice, radius, areas)) {
             for (const Strip& down : stripsAlong(height, step, lattice.rowPixels(), box.top, box.bottom, maxRows)) {
                 for (const Strip& across : stripsAlong(width, step, kCellPixels, box.left, box.right, maxColumns)) {
                     tiles.push_back({lattice, {across.axis, down.axis}, across.cells, down.cells});

@@ -7,9 +7,13 @@
 
 #include <fctf/cat.h>
 
+#include "level.h"
 #include "window_maps.h"
 
 namespace fctf {
+
+/// The side of the head frame, in cells.
+inline constexpr int kHeadFrameCells = 18;
 
 /// The head level's pose cells. Each is one channel cell wide.
 struct Lattice {
@@ -56,24 +60,22 @@ struct Tile {
     void computeChannels(const Pyramid& pyramid, Channels& channels) const;
 };
 
-/// A 0 stands for the default, which follows the picture's size.
-struct RadiusRange {
-    double smallest = 0;
-    double largest = 0;
-
-    /// Whether a search of this range can give a head of that radius.
-    [[nodiscard]] bool holds(double radius) const;
-};
-
 /// `wanted` with its defaults filled in.
-RadiusRange radiiFor(double width, double height, const RadiusRange& wanted);
+RadiusRange radiiIn(const Box& region, const RadiusRange& wanted);
 
 /// Tiles that cover every head centred in the picture, the smallest heads first.
 std::vector<Tile> tilesFor(const Lattice& lattice, int width, int height, const RadiusRange& wanted = {});
 
-/// Those cells of the same tiles whose heads overlap one of `boxes` and lie in or near `bounds`, each once.
+/// Where to look for heads of some sizes: those that overlap the box, and are centred in or near the bounds.
+struct HeadArea {
+    Box box;
+    Box bounds = box;
+    RadiusRange radii{};
+};
+
+/// Those cells of the same tiles that lie in any of the areas, each once.
 std::vector<Tile> tilesAt(const Lattice& lattice, int width, int height, const RadiusRange& radii,
-                          std::span<const Box> boxes, const Box& bounds);
+                          std::span<const HeadArea> areas);
 
 inline constexpr int kFineScalesPerScale = 2;
 

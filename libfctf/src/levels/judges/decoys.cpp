@@ -6,23 +6,22 @@
 
 namespace fctf {
 
-double Decoys::distanceTo(const Pyramid& pyramid, const Circle& head) const {
-    double least = std::numeric_limits<double>::infinity();
-    if (codebook_.empty()) {
-        return least;
-    }
+bool DecoyList::valid() const {
+    return !descriptors.empty() && std::ssize(descriptors) <= kMaxDecoys &&
+           std::ranges::all_of(descriptors, [](const Descriptor& decoy) { return isWithin(decoy, 0, kMaxResponse); });
+}
+
+bool Decoys::judge(const Query& query, Candidate& candidate) const {
     thread_local Neighbourhood outputs;
-    outputs.compute(pyramid, head, {});
+    outputs.compute(query.picture, candidate.pose.headSeen ? candidate.pose.head : circleOf(candidate.pose.body), {});
     const std::vector<Codebook::Nearest> nearest = codebook_.nearestTo(outputs);
+    double least = std::numeric_limits<double>::infinity();
     for (std::size_t i = 0; i < outputs.size(); ++i) {
         const Descriptor own = outputs.descriptorAt(i);
         least = std::min<double>(least, nearest[i].excess + dot(own, own));
     }
-    return std::sqrt(least);
-}
-
-double Decoys::penaltyFor(const Pyramid& pyramid, const Circle& head) const {
-    return kFullPenalty * std::clamp((kDifferent - distanceTo(pyramid, head)) / (kDifferent - kSame), 0.0, 1.0);
+    candidate.penalty = kFullPenalty * std::clamp((kDifferent - std::sqrt(least)) / (kDifferent - kSame), 0.0, 1.0);
+    return true;
 }
 
 } // namespace fctf

@@ -1,14 +1,30 @@
 #pragma once
 
 #include "hog.h"
+#include "level.h"
 
 namespace fctf {
 
 inline constexpr int kMaxDecoys = 2048;
 
+struct DecoyList {
+    std::vector<Descriptor> descriptors;
+
+    [[nodiscard]] bool valid() const;
+
+    static auto fields(auto& self) { return std::tie(self.descriptors); }
+};
+
+inline constexpr Section<DecoyList> kDecoysSection{"decoys"};
+
+/// What a decoy shows of a body.
+inline Circle circleOf(const Box& body) {
+    return {centreOf(body), sizeOf(body) / 2};
+}
+
 /// Things that a model was shown to be no cat when it was adapted. Only what looks much like one of them loses
 /// any score, so remembering them needs no cats to compare them with.
-class Decoys {
+class Decoys : public Judge {
 public:
     /// Descriptors that are nearer than this show the same thing, and those further than the next do not.
     static constexpr double kSame = 420;
@@ -16,15 +32,14 @@ public:
     /// In nats.
     static constexpr double kFullPenalty = 20;
 
-    explicit Decoys(std::span<const Descriptor> decoys) : codebook_(decoys) {}
+    explicit Decoys(const DecoyList& list) : count_(list.descriptors.size()), codebook_(list.descriptors) {}
 
-    /// From the nearest decoy to the head, or to one beside it. Infinite if there is none.
-    [[nodiscard]] double distanceTo(const Pyramid& pyramid, const Circle& head) const;
-
-    /// What the head's log odds lose.
-    [[nodiscard]] double penaltyFor(const Pyramid& pyramid, const Circle& head) const;
+    [[nodiscard]] std::string describe() const override { return std::to_string(count_); }
+    [[nodiscard]] Turn turn() const override { return Turn::Examining; }
+    bool judge(const Query& query, Candidate& candidate) const override;
 
 private:
+    std::size_t count_;
     Codebook codebook_;
 };
 

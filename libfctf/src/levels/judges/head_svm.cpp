@@ -22,11 +22,32 @@ double Template::operator()(const Descriptor& descriptor) const {
     return valueOf(dot(weights, descriptor));
 }
 
-Refiner::Refiner(SvmLevel level)
+HeadSvm::HeadSvm(SvmLevel level)
     : level_(std::move(level)), centres_(eachSlots(level_, &Slot::centre)),
       scores_(packed(eachSlots(level_, [](const Slot& slot) { return slot.score.weights; }))) {}
 
-std::vector<Refiner::Output> Refiner::scoresOf(const Neighbourhood& outputs) const {
+bool SvmLevel::valid() const {
+    const auto sound = [](const Template& form) {
+        return isWithin(form.weights, -Template::kMaxWeight, Template::kMaxWeight) && std::abs(form.scale) < 1 &&
+               std::abs(form.bias) < 1e6;
+    };
+    return !slots.empty() && std::ssize(slots) <= kMaxSlots && std::ranges::all_of(slots, [&](const Slot& slot) {
+        return isWithin(slot.centre, 0, kMaxResponse) && sound(slot.score) && sound(slot.tilt);
+    });
+}
+
+std::string HeadSvm::describe() const {
+    return std::to_string(level_.slots.size()) + " slots" + (level_.knowsTilt != 0 ? "; gives the tilt" : "");
+}
+
+bool HeadSvm::judge(const Query& query, Candidate& candidate) const {
+    if (candidate.pose.headSeen) {
+        accept(refine(query.picture, candidate.pose.head), kSvmSection.tag, candidate);
+    }
+    return true;
+}
+
+std::vector<HeadSvm::Output> HeadSvm::scoresOf(const Neighbourhood& outputs) const {
     const std::vector<Codebook::Nearest> nearest = centres_.nearestTo(outputs);
     const std::int32_t* products = productsOf(outputs, scores_);
     std::vector<Output> scores;
@@ -38,7 +59,7 @@ std::vector<Refiner::Output> Refiner::scoresOf(const Neighbourhood& outputs) con
 }
 
 // The mean of the outputs around the best is finer than their steps.
-Verdict Refiner::refine(const Pyramid& pyramid, const Circle& head) const {
+Verdict HeadSvm::refine(const Pyramid& pyramid, const Circle& head) const {
     thread_local Neighbourhood outputs;
     outputs.compute(pyramid, head, {});
     const std::vector<Output> scores = scoresOf(outputs);

@@ -3,7 +3,7 @@
 #include <tuple>
 
 #include "hog.h"
-#include "verdict.h"
+#include "judges/head_network.h"
 
 namespace fctf {
 
@@ -34,26 +34,34 @@ struct Slot {
     bool operator==(const Slot&) const = default;
 };
 
-/// The structured SVM. With no slots, the model has no such level.
+/// The structured SVM on heads.
 struct SvmLevel {
     std::vector<Slot> slots;
     /// Whether the training labels had tilts.
     std::uint8_t knowsTilt = 0;
 
+    [[nodiscard]] bool valid() const;
+
     static auto fields(auto& self) { return std::tie(self.slots, self.knowsTilt); }
     bool operator==(const SvmLevel&) const = default;
 };
 
-class Refiner {
+inline constexpr Section<SvmLevel> kSvmSection{"svm"};
+
+class HeadSvm : public Judge {
 public:
     struct Output {
         int slot = 0;
         double score = 0;
     };
 
-    explicit Refiner(SvmLevel level);
+    explicit HeadSvm(SvmLevel level);
 
     [[nodiscard]] const SvmLevel& level() const { return level_; }
+
+    [[nodiscard]] std::string describe() const override;
+    [[nodiscard]] Turn turn() const override { return Turn::Examining; }
+    bool judge(const Query& query, Candidate& candidate) const override;
 
     [[nodiscard]] std::vector<Output> scoresOf(const Neighbourhood& outputs) const;
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "geometry.h"
 #include "labels/fit.h"
 #include "parallel.h"
 
@@ -11,13 +12,15 @@ namespace fctf {
 namespace {
 
 constexpr double kUsefulRadius = 48;
+// About the size of a body, in head radii.
+constexpr double kBodyRadii = 6;
 constexpr double kUsefulSide = 1280;
 
 Scene loadScene(const LabelledPicture& picture) {
     Scene scene{readLabelled(picture, Colours::Grey), picture.cats, picture.sequence};
     double smallestHead = std::numeric_limits<double>::infinity();
     for (const Label& cat : scene.cats) {
-        smallestHead = std::min(smallestHead, cat.head.radius);
+        smallestHead = std::min(smallestHead, cat.hasHead() ? cat.head.radius : sizeOf(*cat.body) / kBodyRadii);
     }
     const double scale =
         scene.cats.empty() ? kUsefulSide / std::max(scene.grey.cols, scene.grey.rows) : kUsefulRadius / smallestHead;
@@ -54,6 +57,10 @@ int sortOf(const Frames& frames) {
 } // namespace
 
 void Collection::add(const Scene& scene) {
+    // A head that is not labelled would be learnt as background.
+    if (!std::ranges::all_of(scene.cats, &Label::hasHead)) {
+        return;
+    }
     scenes.push_back(&scene);
     if (scene.cats.empty()) {
         catFree.push_back(&scene);

@@ -14,6 +14,10 @@ Label shifted(Label label, cv::Point by) {
     if (label.belly) {
         label.belly = Point{label.belly->x + by.x, label.belly->y + by.y};
     }
+    if (label.body) {
+        label.body =
+            Box{label.body->left + by.x, label.body->top + by.y, label.body->right + by.x, label.body->bottom + by.y};
+    }
     return label;
 }
 
@@ -44,6 +48,14 @@ Label Similarity::operator()(const Label& label) const {
     moved.head = {(*this)(label.head.centre), label.head.radius * scale};
     if (label.belly) {
         moved.belly = (*this)(*label.belly);
+    }
+    if (label.body) {
+        // A cat is nearer an ellipse than its box, whose own corners would make a turned one too loose.
+        const cv::Matx22d linear = matrix();
+        const Point half{(label.body->right - label.body->left) / 2, (label.body->bottom - label.body->top) / 2};
+        const auto reach = [&](int axis) { return std::hypot(linear(axis, 0) * half.x, linear(axis, 1) * half.y); };
+        const Point centre = (*this)(centreOf(*label.body));
+        moved.body = Box{centre.x - reach(0), centre.y - reach(1), centre.x + reach(0), centre.y + reach(1)};
     }
     if (label.tilt) {
         moved.tilt = wrappedDegrees((mirrored ? -*label.tilt : *label.tilt) + degrees);

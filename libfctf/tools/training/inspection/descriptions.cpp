@@ -1,7 +1,7 @@
 #include "inspection/descriptions.h"
 
-#include <map>
 #include <set>
+#include <sstream>
 
 #include <opencv2/core.hpp>
 
@@ -12,44 +12,6 @@ namespace {
 
 std::string line(const char* topic, const std::string& text) {
     return cv::format("%-10s", topic) + text + '\n';
-}
-
-std::string tally(const std::map<std::string, int>& counts) {
-    std::string text;
-    for (const auto& [name, count] : counts) {
-        text += cv::format("%s%d %s", text.empty() ? "" : ", ", count, name.c_str());
-    }
-    return text;
-}
-
-std::string describeFeatures(const Cascade<PoseFeature>& cascade) {
-    std::map<std::string, int> kinds;
-    std::map<std::string, int> frames;
-    for (const PoseFeature& feature : featuresOf(cascade)) {
-        ++kinds[kFeatureKindNames[static_cast<int>(feature.kind)]];
-        for (int i = 0; i < feature.windowCount(); ++i) {
-            ++frames[kFrameNames[static_cast<int>(feature.windows[i].frame)]];
-        }
-    }
-    return kinds.empty() ? "" : line("", "features: " + tally(kinds)) + line("", "windows, by frame: " + tally(frames));
-}
-
-std::string describeNetwork(const NetworkLevel& level) {
-    const std::vector<Convolution> layers = convolutionsOf(level.shapes());
-    int weights = 0;
-    double products = 0;
-    for (const Convolution& layer : layers) {
-        weights += layer.depth() * layer.shape.outputs;
-        products += static_cast<double>(layer.depth()) * layer.outputSize();
-    }
-    return layers.empty() ? "none"
-                          : cv::format("%zu layers on %dx%d pixels; %d weights, %.1f million products a head%s",
-                                       layers.size(), layers[0].inputSide, layers[0].inputSide, weights, products / 1e6,
-                                       level.knowsTilt != 0 ? "; gives the tilt" : "");
-}
-
-const char* nameOf(MapKind kind) {
-    return kind == MapKind::Graded ? "graded" : "binary";
 }
 
 std::string spreadOf(std::vector<double> values, const char* unit) {
@@ -65,22 +27,16 @@ std::string spreadOf(std::vector<double> values, const char* unit) {
 } // namespace
 
 std::string describe(const ModelData& model) {
-    const Lattice& lattice = model.head.lattice;
-    const std::size_t headFeatures = featuresOf(model.head.cascade).size() + featuresOf(model.head.windows).size();
-    return line("origin", model.origin) +
-           line("head",
-                cv::format("%zu features of %s edges in %zu stages; radius %d pixels, %d scales an octave",
-                           headFeatures, nameOf(lattice.maps), model.head.cascade.size() + model.head.windows.size(),
-                           lattice.headPixels, lattice.scalesPerOctave)) +
-           describeFeatures(model.head.windows) + line("screen", describeNetwork(model.screen)) +
-           line("network", describeNetwork(model.network)) +
-           line("svm", model.svm.slots.empty() ? "none"
-                                               : cv::format("%zu slots%s", model.svm.slots.size(),
-                                                            model.svm.knowsTilt != 0 ? "; gives the tilt" : "")) +
-           line("belly", cv::format("%zu features of %s edges in %zu stages; %zu cells a head",
-                                    featuresOf(model.belly.cascade).size(), nameOf(model.belly.maps),
-                                    model.belly.cascade.size(), model.belly.envelope.size())) +
-           describeFeatures(model.belly.cascade) + line("decoys", std::to_string(model.decoys.size()));
+    std::string text = line("origin", model.get(kOriginSection));
+    const Hierarchy hierarchy(model);
+    for (const auto& [tag, level] : hierarchy.levels) {
+        std::istringstream lines(level->describe());
+        std::string topic(tag);
+        for (std::string part; std::getline(lines, part); topic.clear()) {
+            text += line(topic.c_str(), part);
+        }
+    }
+    return text;
 }
 
 std::string describe(std::span<const LabelledPicture> pictures) {

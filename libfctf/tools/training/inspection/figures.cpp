@@ -4,8 +4,8 @@
 
 #include <fctf/error.h>
 
-#include "envelope.h"
 #include "labels/fit.h"
+#include "levels/belly_trainer.h"
 #include "views/scene.h"
 #include "words.h"
 
@@ -132,9 +132,10 @@ ChosenFeature::ChosenFeature(const ModelData& model, const std::string& name) {
     const std::size_t colon = name.find(':');
     const std::string level = name.substr(0, colon);
     const double number = numberIn(name.substr(colon + 1)).value_or(0);
-    const Lattice lattice = model.head.lattice;
+    const HeadLevel head = model.get(kHeadSection);
+    const Lattice lattice = head.lattice;
     if (level == "belly") {
-        const PoseFeature feature = featureAt(model.belly.cascade, name, number);
+        const PoseFeature feature = featureAt(model.get(kBellySection).cascade, name, number);
         description_ = describe(feature);
         needsBelly_ = true;
         windows_ = [=](const Point& belly) {
@@ -145,14 +146,14 @@ ChosenFeature::ChosenFeature(const ModelData& model, const std::string& name) {
                                 kBodyCellsPerRadius);
         };
     } else if (level == "head" && lattice.maps == MapKind::Binary) {
-        const PoseFeature feature = featureAt(model.head.windows, name, number);
+        const PoseFeature feature = featureAt(head.windows, name, number);
         const int side = lattice.windowFrameCells();
         description_ = describe(feature);
         windows_ = [=](const Point&) {
             return rectanglesOf(feature, placeOnHead(feature, side).place, {side / 2, side / 2}, side / 4.0);
         };
     } else if (level == "head") {
-        const HeadFeature feature = featureAt(model.head.cascade, name, number);
+        const HeadFeature feature = featureAt(head.cascade, name, number);
         description_ = cv::format("edge-proportion, on channel %d; the red window is in the head frame",
                                   feature.plane % kChannelCount);
         const double cell = static_cast<double>(kCellPixels) / lattice.headPixels;

@@ -2,6 +2,8 @@
 
 #include <opencv2/core.hpp>
 
+#include "belly/belly_level.h"
+#include "head/head_level.h"
 #include "hierarchy.h"
 #include "labels/labels.h"
 

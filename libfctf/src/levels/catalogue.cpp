@@ -1,0 +1,30 @@
+#include "catalogue.h"
+
+#include "belly/belly_level.h"
+#include "head/head_level.h"
+#include "judges/decoys.h"
+#include "judges/head_network.h"
+#include "judges/head_svm.h"
+
+namespace fctf {
+namespace {
+
+template <typename Runner, typename Value> LevelKind kind(const Section<Value>& section) {
+    return {section.tag, [=](std::string_view bytes) {
+                Value value = section.decode(bytes);
+                section.check(value.valid());
+                return std::make_unique<const Runner>(std::move(value));
+            }};
+}
+
+} // namespace
+
+std::span<const LevelKind> levelKinds() {
+    static const std::array kKinds{
+        kind<HeadEntry>(kHeadSection), kind<HeadScreen>(kScreenSection), kind<HeadNetwork>(kNetworkSection),
+        kind<HeadSvm>(kSvmSection),    kind<Decoys>(kDecoysSection),     kind<BellySearch>(kBellySection),
+    };
+    return kKinds;
+}
+
+} // namespace fctf

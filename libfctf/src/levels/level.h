@@ -1,0 +1,142 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include <fctf/error.h>
+
+#include "archive.h"
+#include "geometry.h"
+#include "pyramid.h"
+
+// What the search asks of a level. A new one implements Entry or Judge, and takes its place in catalogue.cpp.
+namespace fctf {
+
+/// Of heads, in pixels. A 0 stands for the default, which follows the picture's size.
+struct RadiusRange {
+    double smallest = 0;
+    double largest = 0;
+
+    /// Whether a search of this range can give a head of that radius, which is measured to about 15%.
+    [[nodiscard]] bool holds(double radius) const {
+        constexpr double kTolerance = 1.15;
+        return radius * kTolerance >= smallest && (largest == 0 || radius <= largest * kTolerance);
+    }
+};
+
+/// What to look for, and where.
+struct Query {
+    const Pyramid& picture;
+    RadiusRange radii{};
+    /// Cats are wanted in this part of the picture, and the default radii follow its size.
+    Box region = boxOfSize(picture.width(), picture.height());
+    /// The part of the region that is worth searching.
+    Box bounds = region;
+    /// Only cats that touch one of these are sought.
+    std::vector<Box> boxes{bounds};
+    /// In place of all that, a closer and more lenient look for a cat that should be here.
+    std::optional<Cat> expected{};
+    /// Every level lowers its bounds by this many nats.
+    int slack = 0;
+};
+
+/// The numbers that the levels have found for a candidate, by name. The calibration weighs them.
+class Evidence {
+public:
+    struct Clue {
+        /// Of a string that outlives it.
+        std::string_view name;
+        double value = 0;
+    };
+
+    void add(std::string_view name, double value) { clues_.push_back({name, value}); }
+    void add(const Evidence& other) { clues_.insert(clues_.end(), other.clues_.begin(), other.clues_.end()); }
+
+    [[nodiscard]] std::optional<double> operator[](std::string_view name) const {
+        const auto clue = std::ranges::find(clues_, name, &Clue::name);
+        return clue == clues_.end() ? std::nullopt : std::optional(clue->value);
+    }
+    [[nodiscard]] std::span<const Clue> clues() const { return clues_; }
+
+private:
+    std::vector<Clue> clues_;
+};
+
+struct Candidate {
+    /// Its body has no area until a level finds one. Its score is the last level's, in that level's own unit.
+    Cat pose;
+    Evidence evidence{};
+    /// In log odds. A candidate that is sure spares the others that lie on it.
+    double certainty = 0;
+    /// In nats, taken off its calibrated log odds.
+    double penalty = 0;
+    /// Set on a mere guess, which is dropped unless a judge clears it.
+    bool needsProof = false;
+
+    [[nodiscard]] bool hasBody() const { return areaOf(pose.body) > 0; }
+};
+
+/// What the entries so far have found.
+struct Proposals {
+    std::vector<Candidate> candidates;
+    /// Every cat whose head has at least this radius is likely to be among them, so a later entry need look for
+    /// those only there.
+    double coveredFrom = std::numeric_limits<double>::infinity();
+};
+
+class Level {
+public:
+    virtual ~Level() = default;
+
+    /// For `fctf inspect`.
+    [[nodiscard]] virtual std::string describe() const = 0;
+};
+
+/// A way into the hierarchy: it searches the picture.
+class Entry : public Level {
+public:
+    /// Best first. It may use the threads of the current arena.
+    [[nodiscard]] virtual Proposals propose(const Query& query, const Proposals& earlier) const = 0;
+};
+
+/// Looks at one candidate: it adds evidence, and may correct or reject the pose.
+class Judge : public Level {
+public:
+    enum class Turn {
+        /// Cheap enough for every proposal.
+        Screening,
+        /// For those that are left, best first, until one is sure.
+        Examining,
+        /// For one candidate a cat, joined from all the entries, if it can still reach the threshold.
+        Completing,
+    };
+
+    [[nodiscard]] virtual Turn turn() const = 0;
+    /// False rejects it. A judge passes what it has no opinion on.
+    virtual bool judge(const Query& query, Candidate& candidate) const = 0;
+};
+
+/// The tag under which a model stores a value of this type.
+template <typename Value> struct Section {
+    const char* tag;
+
+    /// Throws an Error unless the bytes are one such value.
+    [[nodiscard]] Value decode(std::string_view bytes) const {
+        Value value{};
+        Reader reader{bytes};
+        reader(value);
+        check(!reader.overrun && reader.bytes.empty());
+        return value;
+    }
+
+    void check(bool sound) const {
+        if (!sound) {
+            throw Error(std::string("the model is damaged: its section \"") + tag + "\" is not valid");
+        }
+    }
+};
+
+} // namespace fctf
