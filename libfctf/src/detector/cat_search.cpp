@@ -91,7 +91,7 @@ private:
 std::optional<double> misfitOf(const Candidate& body, const Circle& head) {
     const Circle& guess = body.pose.head;
     const double ratio = radiusRatio(guess, head);
-    if (body.pose.headSeen || ratio > 2.2 || !contains(grown(body.pose.body, head.radius / 4), head.centre)) {
+    if (ratio > 2.2 || !contains(grown(body.pose.body, head.radius / 4), head.centre)) {
         return std::nullopt;
     }
     return distance(guess.centre, head.centre) / meanRadius(guess, head) + (ratio - 1) - body.pose.score / 4;
@@ -99,26 +99,27 @@ std::optional<double> misfitOf(const Candidate& body, const Circle& head) {
 
 // Each head, best first, completes the body that it fits best. Whatever fits none stays a candidate by itself.
 void join(Candidates& known, Candidates found) {
-    const std::size_t bodies = known.size();
-    if (bodies > 0) {
+    std::vector<bool> headless(known.size(), true);
+    if (!known.empty()) {
         found = bestOfEachHead(std::move(found), {});
     }
     for (Candidate& head : found) {
-        Candidate* owner = nullptr;
-        double least = std::numeric_limits<double>::infinity();
-        for (Candidate& body : std::span(known).first(head.hasBody() ? 0 : bodies)) {
-            if (const std::optional<double> misfit = misfitOf(body, head.pose.head); misfit && *misfit < least) {
-                owner = &body;
-                least = *misfit;
+        std::optional<std::pair<double, std::size_t>> best;
+        for (std::size_t i = 0; i < headless.size() && !head.hasBody(); ++i) {
+            if (const std::optional<double> misfit = headless[i] ? misfitOf(known[i], head.pose.head) : std::nullopt) {
+                best = std::min(best.value_or(std::pair(*misfit, i)), std::pair(*misfit, i));
             }
         }
-        if (owner == nullptr) {
+        if (!best) {
             known.push_back(std::move(head));
             continue;
         }
+        headless[best->second] = false;
+        Candidate* owner = &known[best->second];
+        // A head in doubt is still better placed than the body's guess.
         owner->pose.head = head.pose.head;
-        owner->pose.tilt = head.pose.tilt;
-        owner->pose.headSeen = true;
+        owner->pose.headSeen = head.certainty >= 0;
+        owner->pose.tilt = owner->pose.headSeen ? head.pose.tilt : std::nullopt;
         owner->evidence.add(head.evidence);
         owner->certainty = head.certainty;
         owner->penalty = std::max(owner->penalty, head.penalty);

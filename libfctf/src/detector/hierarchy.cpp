@@ -43,8 +43,9 @@ Hierarchy::Hierarchy(const ModelData& data) : calibration(data.get(kCalibrationS
             const Level* level = levels.emplace_back(tag, load(section->second)).second.get();
             if (const auto* entry = dynamic_cast<const Entry*>(level)) {
                 entries.push_back(entry);
-            } else {
-                judges.push_back(&dynamic_cast<const Judge&>(*level));
+            }
+            if (const auto* judge = dynamic_cast<const Judge*>(level)) {
+                judges.push_back(judge);
             }
         }
     }

@@ -3,6 +3,8 @@ features_lib = static_library(
     'activation.cpp',
     'binary_edges.cpp',
     'channels.cpp',
+    'convolution.cpp',
+    'dense_network.cpp',
     'grey.cpp',
     'hog.cpp',
     'patch_network.cpp',

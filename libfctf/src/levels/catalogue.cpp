@@ -1,7 +1,9 @@
 #include "catalogue.h"
 
 #include "belly/belly_level.h"
+#include "body/body_level.h"
 #include "head/head_level.h"
+#include "judges/body_svm.h"
 #include "judges/decoys.h"
 #include "judges/head_network.h"
 #include "judges/head_svm.h"
@@ -21,8 +23,10 @@ template <typename Runner, typename Value> LevelKind kind(const Section<Value>& 
 
 std::span<const LevelKind> levelKinds() {
     static const std::array kKinds{
-        kind<HeadEntry>(kHeadSection), kind<HeadScreen>(kScreenSection), kind<HeadNetwork>(kNetworkSection),
-        kind<HeadSvm>(kSvmSection),    kind<Decoys>(kDecoysSection),     kind<BellySearch>(kBellySection),
+        kind<BodySearch>(kBodySection), // The whole cat, from any side
+        kind<HeadEntry>(kHeadSection),  // Its face, in each body and where cats are too small to show one
+        kind<HeadScreen>(kScreenSection), kind<HeadNetwork>(kNetworkSection), kind<HeadSvm>(kSvmSection),
+        kind<Decoys>(kDecoysSection),     kind<BellySearch>(kBellySection),   kind<BodySvm>(kBodySvmSection),
     };
     return kKinds;
 }

@@ -12,7 +12,7 @@
 #include "geometry.h"
 #include "pyramid.h"
 
-// What the search asks of a level. A new one implements Entry or Judge, and takes its place in catalogue.cpp.
+// What the search asks of a level. A new one implements Entry, Judge or both, and takes its place in catalogue.cpp.
 namespace fctf {
 
 /// Of heads, in pixels. A 0 stands for the default, which follows the picture's size.
@@ -75,13 +75,15 @@ struct Candidate {
     double penalty = 0;
     /// Set on a mere guess, which is dropped unless a judge clears it.
     bool needsProof = false;
+    /// What its body looks like, once a level has had a closer look.
+    std::vector<float> descriptor{};
 
     [[nodiscard]] bool hasBody() const { return areaOf(pose.body) > 0; }
 };
 
 /// What the entries so far have found.
 struct Proposals {
-    std::vector<Candidate> candidates;
+    std::vector<Candidate> candidates{};
     /// Every cat whose head has at least this radius is likely to be among them, so a later entry need look for
     /// those only there.
     double coveredFrom = std::numeric_limits<double>::infinity();
@@ -96,14 +98,14 @@ public:
 };
 
 /// A way into the hierarchy: it searches the picture.
-class Entry : public Level {
+class Entry : public virtual Level {
 public:
     /// Best first. It may use the threads of the current arena.
     [[nodiscard]] virtual Proposals propose(const Query& query, const Proposals& earlier) const = 0;
 };
 
 /// Looks at one candidate: it adds evidence, and may correct or reject the pose.
-class Judge : public Level {
+class Judge : public virtual Level {
 public:
     enum class Turn {
         /// Cheap enough for every proposal.

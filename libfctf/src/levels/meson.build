@@ -1,6 +1,7 @@
 levels_lib = static_library(
     'fctf-levels',
     'belly/belly_level.cpp',
+    'body/body_level.cpp',
     'catalogue.cpp',
     'head/head_level.cpp',
     'head/scan.cpp',

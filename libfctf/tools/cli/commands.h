@@ -34,8 +34,8 @@ struct TrainArguments {
     std::filesystem::path output;
     std::filesystem::path from;
     /// For each level, the model to take it from; empty if it is to be learnt.
-    std::map<std::string, std::filesystem::path> keep{
-        {"head", {}}, {"screen", {}}, {"network", {}}, {"svm", {}}, {"belly", {}}};
+    std::map<std::string, std::filesystem::path> keep{{"head", {}},  {"screen", {}}, {"network", {}}, {"svm", {}},
+                                                      {"belly", {}}, {"body", {}},   {"body-svm", {}}};
     std::string recipe = "default";
     std::uint64_t seed = 1;
     int threads = 0;

@@ -27,7 +27,7 @@ struct Fingerprint {
 
     void add(const Scene& scene) {
         checksum = checksumOf({scene.grey.ptr<char>(), scene.grey.total()}, checksum);
-        add(scene.grey.cols, scene.sequence);
+        add(scene.grey.cols, scene.sequence, scene.name);
         for (const Label& cat : scene.cats) {
             add(cat.head, cat.belly.value_or(Point{-1, -1}), cat.ignore, cat.tilt.value_or(360),
                 cat.body.value_or(Box()));

@@ -131,7 +131,7 @@ ModelData adapt(ModelData model, std::span<const Scene> scenes, const Originals&
     Collection collection;
     std::ranges::for_each(scenes, [&](const Scene& scene) { collection.add(scene); });
     progress("before, " + resultOn(originals, model), 0);
-    if (!collection.cats.empty()) {
+    if (!collection.cats.empty() && model.has(kHeadSection.tag)) {
         const std::vector<Subject> falseHeads = mineFalseHeads(collection, model.get(kHeadSection));
         AdaptationRecipe tuning = recipe.adaptation;
         tuning.steps = static_cast<int>(std::min<std::size_t>(tuning.steps, kStepsPerCat * collection.cats.size()));

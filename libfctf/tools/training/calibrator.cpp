@@ -5,8 +5,10 @@
 #include <set>
 
 #include "belly/belly_level.h"
+#include "body/body_level.h"
 #include "cat_search.h"
 #include "evaluation/scoring.h"
+#include "judges/body_svm.h"
 #include "parallel.h"
 #include "sigmoid.h"
 #include "suppression.h"
@@ -17,13 +19,6 @@ namespace {
 
 constexpr std::size_t kViewsPerScene = 4;
 
-// Portraits alone hold too little background to show how often a camera's frame raises a false alarm.
-Scene sceneFor(const Scene& source, const Collection& unseen, Random& random) {
-    const bool pasted = !source.cats.empty() && !unseen.catFree.empty() && random.chance(0.5);
-    Scene view = viewOfScene(source, random);
-    return pasted ? pasteOffCentre(view, *random.among(unseen.catFree), 8, random) : view;
-}
-
 /// What the search makes of one view, whatever the calibration.
 struct Trial {
     cv::Size size;
@@ -32,7 +27,7 @@ struct Trial {
 };
 
 // Which candidates are left after suppression depends on their scores, and so on the calibration.
-std::vector<Outcome> outcomesOf(const std::vector<Trial>& trials, const Calibration* calibration) {
+std::vector<Outcome> outcomesOf(const std::vector<Trial>& trials, Criterion criterion, const Calibration* calibration) {
     std::vector<Outcome> outcomes;
     for (const auto& [size, cats, candidates] : trials) {
         std::vector<Cat> alarms;
@@ -41,12 +36,19 @@ std::vector<Outcome> outcomesOf(const std::vector<Trial>& trials, const Calibrat
                 catOf(candidate, calibration != nullptr ? *calibration : Calibration(), size.width, size.height));
             alarm.score = calibration != nullptr ? alarm.score : candidate.pose.score;
         }
-        for (const Match& match : matchAlarms(suppress(alarms), cats, Criterion::Head)) {
+        for (const Match& match : matchAlarms(suppress(alarms), cats, criterion)) {
             outcomes.push_back(
                 {candidates[std::ranges::find(alarms, match.alarm) - alarms.begin()], match.cat.has_value()});
         }
     }
     return outcomes;
+}
+
+// Each clue that comes with completing a pose has a limit, so that the search can tell what is not worth completing.
+double limitOf(std::string_view clue, const Recipe& recipe) {
+    const std::map<std::string_view, double> limits{
+        {kBellySection.tag, recipe.belly.maxEvidence}, {"looked", 1}, {"closer", 4}, {kBodySvmSection.tag, 2.5}};
+    return limits.contains(clue) ? limits.at(clue) : Calibration::kNoLimit;
 }
 
 std::vector<Calibration::Term> termsFor(const std::vector<Outcome>& outcomes, const Recipe& recipe) {
@@ -59,8 +61,7 @@ std::vector<Calibration::Term> termsFor(const std::vector<Outcome>& outcomes, co
     std::vector<Calibration::Term> terms;
     terms.reserve(names.size());
     for (const std::string_view name : names) {
-        terms.push_back(
-            {std::string(name), 0, name == kBellySection.tag ? recipe.belly.maxEvidence : Calibration::kNoLimit});
+        terms.push_back({std::string(name), 0, limitOf(name, recipe)});
     }
     return terms;
 }
@@ -102,22 +103,25 @@ void fitWeights(std::span<const Outcome> outcomes, Calibration& calibration) {
 Calibration calibrate(const ModelData& model, const Collection& unseen, const Recipe& recipe, Seed seed) {
     constexpr std::size_t kFewestViews = 400;
     const Hierarchy hierarchy(model);
+    const bool byBody = model.has(kBodySection.tag);
+    const Criterion criterion = byBody ? Criterion::Presence : Criterion::Head;
+    const RadiusRange radii{byBody ? 0 : recipe.head.smallestRadius};
     std::vector<Trial> trials(std::max(kViewsPerScene * unseen.scenes.size(), kFewestViews));
     std::atomic<std::size_t> cats = 0;
     parallelFor(trials.size(), [&](std::size_t i) {
         Random random(seed / i);
-        const Scene scene = sceneFor(*unseen.scenes[i % unseen.scenes.size()], unseen, random);
+        const Scene scene = viewAsByCamera(*unseen.scenes[i % unseen.scenes.size()], unseen, random);
         thread_local Pyramid pyramid;
         pyramid.build(scene.view());
-        trials[i] = {scene.grey.size(), scene.cats, findCandidates(hierarchy, {pyramid, {recipe.head.smallestRadius}})};
+        trials[i] = {scene.grey.size(), scene.cats, findCandidates(hierarchy, {pyramid, radii})};
         cats += std::ranges::count_if(scene.cats, [&](const Label& cat) {
-            return !cat.ignore && !(squareAround(cat.head, 0.1) & scene.bounds()).empty();
+            return !cat.ignore && (byBody || !(squareAround(cat.head, 0.1) & scene.bounds()).empty());
         });
     });
-    std::vector<Outcome> outcomes = outcomesOf(trials, nullptr);
+    std::vector<Outcome> outcomes = outcomesOf(trials, criterion, nullptr);
     Calibration calibration{.terms = termsFor(outcomes, recipe)};
     fitWeights(outcomes, calibration);
-    outcomes = outcomesOf(trials, &calibration);
+    outcomes = outcomesOf(trials, criterion, &calibration);
     fitWeights(outcomes, calibration);
     std::vector<double> found;
     for (const Outcome& outcome : outcomes) {

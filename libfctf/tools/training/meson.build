@@ -16,6 +16,7 @@ training_lib = static_library(
     'learners/svm_problems.cpp',
     'learners/svm_solver.cpp',
     'levels/belly_trainer.cpp',
+    'levels/body_svm_trainer.cpp',
     'levels/false_heads.cpp',
     'levels/head_trainer.cpp',
     'levels/network_trainer.cpp',

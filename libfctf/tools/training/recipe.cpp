@@ -69,6 +69,17 @@ void readSvm(Settings& settings, SvmRecipe& recipe) {
     settings.number("passes", recipe.passes, 2, 10'000);
 }
 
+void readBodySvm(Settings& settings, BodySvmRecipe& recipe) {
+    settings.choice("loss", recipe.loss, {"none", "structured", "binary", "rank"});
+    settings.check("loss", recipe.loss == SvmLoss::Structured ? "the body's loss must be none, binary or rank" : "");
+    settings.choices("transformations", recipe.transformations, {"rotation", "mirror"});
+    settings.number("angle", recipe.angle, 0.0, 180.0);
+    settings.number("views", recipe.views, 10, 1'000'000);
+    settings.number("cost", recipe.cost, 0.01, 1e7);
+    settings.number("gap", recipe.gap, 1e-4, 0.9);
+    settings.number("passes", recipe.passes, 2, 10'000);
+}
+
 LayerShape layerOf(const toml::node& node) {
     const auto part = [&](std::size_t index, auto type) {
         const auto value = numberWithin(toml::node_view(node)[index], type, std::numeric_limits<decltype(type)>::max());
@@ -151,6 +162,7 @@ void apply(std::string_view text, Recipe& recipe) {
         settings.section("network", recipe.network, readNetwork);
         settings.section("svm", recipe.svm, readSvm);
         settings.section("belly", recipe.belly, readBelly);
+        settings.section("body_svm", recipe.bodySvm, readBodySvm);
         settings.section("adaptation", recipe.adaptation, readAdaptation);
         settings.rejectUnknown();
     } catch (const toml::parse_error& error) {

@@ -48,6 +48,16 @@ struct SvmRecipe {
     [[nodiscard]] bool uses(Transformation kind) const { return std::ranges::count(transformations, kind) > 0; }
 };
 
+struct BodySvmRecipe {
+    SvmLoss loss = SvmLoss::None;
+    std::vector<Transformation> transformations;
+    double angle = 0;
+    int views = 0;
+    double cost = 0;
+    double gap = 0;
+    int passes = 0;
+};
+
 /// The views in one step.
 inline constexpr std::size_t kNetworkBatch = 256;
 
@@ -97,6 +107,7 @@ struct Recipe {
     NetworkRecipe network{"network"};
     SvmRecipe svm;
     BellyRecipe belly;
+    BodySvmRecipe bodySvm;
     AdaptationRecipe adaptation;
 };
 

@@ -2,9 +2,11 @@
 
 #include <fctf/error.h>
 
+#include "body/body_level.h"
 #include "calibrator.h"
 #include "judges/head_network.h"
 #include "levels/belly_trainer.h"
+#include "levels/body_svm_trainer.h"
 #include "levels/false_heads.h"
 #include "levels/head_trainer.h"
 #include "levels/network_trainer.h"
@@ -14,7 +16,7 @@
 namespace fctf {
 namespace {
 
-enum class Branch { Split, Head, Belly, Calibration, Svm, Network, Screen };
+enum class Branch { Split, Head, Belly, Calibration, Svm, Network, Screen, BodySvm };
 
 /// How one section of a model is learnt, from the data and the sections before it.
 struct Step {
@@ -45,14 +47,7 @@ ModelData train(std::span<const Scene> scenes, const Recipe& recipe, std::uint64
                 const Progress& progress, Checkpoint& checkpoint) {
     const Seed root(seed);
     const Split data = splitScenes(scenes, recipe.setAside, root / Branch::Split);
-    if (data.setAside.catsWithBellies.empty()) {
-        throw Error(
-            "training from nothing needs at least two pictures of cats that have belly_x and belly_y, not both of "
-            "one sequence; to adapt the built-in model instead, give --from default");
-    }
-    progress(cv::format("learning from %zu pictures with %zu cats; %zu pictures are set aside for thresholds",
-                        data.learning.scenes.size(), data.learning.cats.size(), data.setAside.scenes.size()),
-             0);
+    const Split bodies = splitAsForBodies(scenes);
     ModelData model;
     model.set(kOriginSection, "recipe " + recipe.name + ", seed " + std::to_string(seed));
     std::vector<Step> steps;
@@ -73,6 +68,8 @@ ModelData train(std::span<const Scene> scenes, const Recipe& recipe, std::uint64
                    : mined.emplace(mineFalseHeads(data.learning, model.get(kHeadSection), recipe.head.smallestRadius));
     };
 
+    // Only models/body/train.py learns this one.
+    add(kBodySection, 0, [](const Journal&) { return BodyLevel(); });
     add(kHeadSection, effortOf(recipe.head, recipe.head.boosting.ferns), [&](const Journal& journal) {
         HeadLevel level = trainHeadLevel(data, recipe.head, root / Branch::Head, journal);
         if (level.empty()) {
@@ -92,10 +89,28 @@ ModelData train(std::span<const Scene> scenes, const Recipe& recipe, std::uint64
     add(kBellySection, effortOf(recipe.belly, recipe.belly.boosting.ferns), [&](const Journal& journal) {
         return trainBellyLevel(data, falseHeads(), recipe.belly, root / Branch::Belly, journal);
     });
-    add(kCalibrationSection, 0.015 * static_cast<double>(data.setAside.scenes.size()), [&](const Journal& journal) {
-        journal.note("fitting the score", 0);
-        return calibrate(model, data.setAside, recipe, root / Branch::Calibration);
+    const bool byBody = model.has(kBodySection.tag);
+    if ((!steps.empty() || !byBody) && data.setAside.catsWithBellies.empty()) {
+        throw Error("training from nothing needs at least two pictures of cats that have a head, belly_x and belly_y, "
+                    "not both of "
+                    "one sequence; to adapt the built-in model instead, give --from default");
+    }
+    const Split& last = byBody ? bodies : data;
+    if (last.setAside.catFree.size() == last.setAside.scenes.size() || last.learning.scenes.empty()) {
+        throw Error("a model with a body level needs more pictures of cats that have body_left, body_top, body_right "
+                    "and body_bottom; one in 16 is set aside for its score");
+    }
+    const bool judged = byBody && recipe.bodySvm.loss != SvmLoss::None;
+    add(kBodySvmSection, judged ? 0.003 * recipe.bodySvm.views : 0, [&](const Journal& journal) {
+        return trainBodySvm(model, bodies.learning, recipe.bodySvm, root / Branch::BodySvm, journal);
     });
+    add(kCalibrationSection, 0.015 * static_cast<double>(last.setAside.scenes.size()), [&](const Journal& journal) {
+        journal.note("fitting the score", 0);
+        return calibrate(model, last.setAside, recipe, root / Branch::Calibration);
+    });
+    progress(cv::format("learning from %zu pictures; %zu are set aside for thresholds", last.learning.scenes.size(),
+                        last.setAside.scenes.size()),
+             0);
     run(steps, progress, checkpoint);
     return model;
 }

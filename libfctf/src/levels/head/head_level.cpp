@@ -56,6 +56,7 @@ std::vector<HeadArea> areasOf(const Query& query, const Proposals& earlier) {
 
 Candidate candidateOf(const HeadCluster& cluster) {
     Candidate candidate{{.head = cluster.head, .belly = cluster.head.centre, .score = cluster.peak}};
+    candidate.evidence.add(kHeadSection.tag, 1);
     candidate.evidence.add("peak", cluster.peak);
     candidate.evidence.add("support", cluster.support);
     return candidate;

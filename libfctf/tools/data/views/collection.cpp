@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "archive.h"
 #include "geometry.h"
 #include "labels/fit.h"
 #include "parallel.h"
@@ -25,7 +26,9 @@ Scene loadScene(const LabelledPicture& picture) {
     const double scale =
         scene.cats.empty() ? kUsefulSide / std::max(scene.grey.cols, scene.grey.rows) : kUsefulRadius / smallestHead;
     const Similarity shrink{.scale = scale};
-    return scale < 1 ? warp(scene, shrink, shrink.frameOf(scene)) : scene;
+    Scene shrunk = scale < 1 ? warp(scene, shrink, shrink.frameOf(scene)) : scene;
+    shrunk.name = picture.file.filename().string();
+    return shrunk;
 }
 
 using Frames = std::vector<const Scene*>;
@@ -95,6 +98,22 @@ Split splitScenes(std::span<const Scene> scenes, double share, Seed seed) {
         for (std::size_t i = 0; i < sort.size(); ++i) {
             for (const Scene* scene : sort[i]) {
                 (i < aside ? split.setAside : split.learning).add(*scene);
+            }
+        }
+    }
+    return split;
+}
+
+Split splitAsForBodies(std::span<const Scene> scenes) {
+    constexpr std::uint32_t kSetAsideOneIn = 16;
+    Split split;
+    for (const Scene& scene : scenes) {
+        if (std::ranges::all_of(scene.cats, [](const Label& cat) { return cat.body.has_value(); })) {
+            const bool aside = checksumOf(scene.sequence.empty() ? scene.name : scene.sequence) % kSetAsideOneIn == 0;
+            Collection& part = aside ? split.setAside : split.learning;
+            part.scenes.push_back(&scene);
+            if (scene.cats.empty()) {
+                part.catFree.push_back(&scene);
             }
         }
     }

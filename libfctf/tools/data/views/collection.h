@@ -38,4 +38,8 @@ struct Split {
 /// stays together, as its frames are too alike for one to test what was learnt from another.
 Split splitScenes(std::span<const Scene> scenes, double share, Seed seed);
 
+/// The scenes in which every cat has a body, divided by their names as models/body/photos.py divides them, so that the
+/// body network has not seen those that are set aside.
+Split splitAsForBodies(std::span<const Scene> scenes);
+
 } // namespace fctf

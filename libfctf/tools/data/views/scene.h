@@ -16,6 +16,8 @@ struct Scene {
     std::vector<Label> cats{};
     /// Names the video that it is a frame of, if any.
     std::string sequence{};
+    /// Of its file, without the folder.
+    std::string name{};
 
     [[nodiscard]] cv::Rect bounds() const { return {0, 0, grey.cols, grey.rows}; }
     [[nodiscard]] GreyView view() const {

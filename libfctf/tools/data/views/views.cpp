@@ -2,6 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include "geometry.h"
 #include "views/degrade.h"
 #include "window_maps.h"
 
@@ -129,6 +130,20 @@ Scene viewOfScene(const Scene& scene, Random& random) {
              trimmed(whole, {centre - cv::Point(20, 20), cv::Size(40, 40)}, random.chance(0.35) ? 1 : 0, random));
     degrade(view.grey, random);
     return view;
+}
+
+Scene viewAsByCamera(const Scene& scene, const Collection& collection, Random& random) {
+    constexpr double kLeastVisible = 0.25;
+    const bool pasted = !scene.cats.empty() && !collection.catFree.empty() && random.chance(0.5);
+    Scene view = viewOfScene(scene, random);
+    for (Label& cat : view.cats) {
+        if (cat.body) {
+            const Box visible = intersectionOf(*cat.body, boxOfSize(view.grey.cols, view.grey.rows));
+            cat.ignore = cat.ignore || areaOf(visible) < kLeastVisible * areaOf(*cat.body);
+            cat.body = visible;
+        }
+    }
+    return pasted ? pasteOffCentre(view, *random.among(collection.catFree), 8, random) : view;
 }
 
 Scene pasteOffCentre(const Scene& photo, const Scene& background, double feather, Random& random) {

@@ -31,6 +31,10 @@ View viewOfBody(const Subject& subject, const Collection& collection, Random& ra
 /// A whole scene in which to look for false alarms.
 Scene viewOfScene(const Scene& scene, Random& random);
 
+/// Likewise, but half of those with cats lie on one of the collection's cat-free scenes: portraits alone hold too
+/// little background to show how often a camera's frame raises a false alarm. Bodies are cut to what is in view.
+Scene viewAsByCamera(const Scene& scene, const Collection& collection, Random& random);
+
 /// The whole of `photo` at a random place in the outer parts of `background`, which is enlarged if need be.
 Scene pasteOffCentre(const Scene& photo, const Scene& background, double feather, Random& random);
 

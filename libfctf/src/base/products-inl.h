@@ -1,0 +1,84 @@
+// Highway includes this once for each instruction set, so its guard toggles.
+#if defined(FCTF_PRODUCTS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef FCTF_PRODUCTS_INL_H
+#undef FCTF_PRODUCTS_INL_H
+#else
+#define FCTF_PRODUCTS_INL_H
+#endif
+
+#include <array>
+
+#include <hwy/highway.h>
+
+#include "products.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace fctf::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr int kLanes = hn::MaxLanes(hn::ScalableTag<float>());
+
+/// A product of matrices. The Kind says what their numbers are, how they add up, and what becomes of the sums.
+template <typename Kind> struct Product {
+    using Value = typename Kind::Value;
+
+    Windows<Value> left;
+    const Value* right;
+    std::ptrdiff_t rightStride;
+    Kind result;
+
+    // The sums of a tile stay in registers only if its loops are unrolled.
+    template <int Rows, int Vectors> HWY_INLINE void tile(int firstRow, int column) const {
+        // A std::array's constructor would be compiled for no particular instruction set.
+        typename Kind::Sum sums[Rows][Vectors]; // NOLINT(modernize-avoid-c-arrays)
+        std::array<const Value*, Rows> windows{};
+        for (int row = 0; row < Rows; ++row) {
+            windows[row] = left.data + left.rows[firstRow + row];
+        }
+        const Value* weights = right + column * Kind::kValuesPerLane;
+        for (const std::ptrdiff_t term : left.terms) {
+#pragma GCC unroll 8
+            for (int row = 0; row < Rows; ++row) {
+                const auto value = Kind::broadcast(windows[row] + term);
+#pragma GCC unroll 4
+                for (std::ptrdiff_t i = 0; i < Vectors; ++i) {
+                    sums[row][i].add(value,
+                                     hn::LoadU(typename Kind::Tag(), weights + i * kLanes * Kind::kValuesPerLane));
+                }
+            }
+            weights += rightStride;
+        }
+#pragma GCC unroll 8
+        for (int row = 0; row < Rows; ++row) {
+#pragma GCC unroll 4
+            for (int i = 0; i < Vectors; ++i) {
+                result.store(sums[row][i], firstRow + row, column + i * kLanes);
+            }
+        }
+    }
+
+    template <int Rows, int Vectors> HWY_NOINLINE void strip(int row, int column) const {
+        for (; row + Rows <= std::ssize(left.rows); row += Rows) {
+            tile<Rows, Vectors>(row, column);
+        }
+        if constexpr (Rows > 1) {
+            strip<(Rows > 4 ? 4 : 1), Vectors>(row, column);
+        }
+    }
+
+    // Only AVX-512 has the registers for the widest and the tallest tiles.
+    template <int Vectors = (kLanes == 16 ? 4 : 2)> void run(int columns, int column = 0) const {
+        for (; column + Vectors * kLanes <= columns; column += Vectors * kLanes) {
+            strip<(kLanes == 16 && Vectors < 4 ? 8 : Kind::kTileRows), Vectors>(0, column);
+        }
+        if constexpr (Vectors > 1) {
+            run<Vectors - 1>(columns, column);
+        }
+    }
+};
+
+} // namespace fctf::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

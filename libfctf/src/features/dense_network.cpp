@@ -1,0 +1,139 @@
+#include "dense_network.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "products.h"
+
+namespace fctf {
+namespace {
+
+constexpr std::size_t kMaxLayers = 128;
+constexpr int kMaxChannels = 2048;
+// For each pixel of the input.
+constexpr std::size_t kMaxProducts = 1 << 15;
+constexpr int kMaxBytes = 16;
+
+// models/body/camera.py does the same. The floor keeps the noise of a flat wall from being raised into a pattern.
+constexpr double kLevelsADeviation = 40;
+constexpr double kLeastDeviation = 6;
+constexpr std::uint8_t kMeanLevel = 128;
+
+void standardise(std::span<std::uint8_t> pixels) {
+    std::int64_t sum = 0;
+    std::int64_t squares = 0;
+    for (const int level : pixels) {
+        sum += level;
+        squares += static_cast<std::int64_t>(level * level);
+    }
+    const auto count = static_cast<double>(pixels.size());
+    const double mean = static_cast<double>(sum) / count;
+    const double deviation = std::sqrt(std::max(static_cast<double>(squares) / count - mean * mean, 0.0));
+    // In fixed point, which the compiler vectorises.
+    const int gain = static_cast<int>(4096 * kLevelsADeviation / std::max(deviation, kLeastDeviation));
+    const int offset = static_cast<int>(4096 * (kMeanLevel + 0.5) - mean * gain);
+    for (std::uint8_t& level : pixels) {
+        level = static_cast<std::uint8_t>(std::clamp((level * gain + offset) >> 12, 0, 255));
+    }
+}
+
+bool areSound(const std::vector<float>& values, std::size_t count) {
+    return values.size() == count && std::ranges::all_of(values, [](float value) { return std::abs(value) < 1e9F; });
+}
+
+} // namespace
+
+bool DenseNetwork::isSound(std::span<const ByteLayer> layers) {
+    struct Shape {
+        int channels;
+        int stride;
+    };
+    std::vector<Shape> maps{{1, 1}};
+    std::size_t products = 0;
+    for (const ByteLayer& layer : layers) {
+        if (layer.source >= maps.size() || layer.added >= maps.size() || maps.size() > kMaxLayers ||
+            layer.scales.empty() || layer.scales.size() > kMaxChannels || layer.outputs() % kColumnBlock != 0 ||
+            layer.stride < 1 || layer.stride > 2 || layer.kernel % 2 == 0 || layer.kernel > 5) {
+            return false;
+        }
+        const Shape in = maps[layer.source];
+        const Shape added = maps[layer.added];
+        const Shape out = maps.emplace_back(Shape{layer.outputs(), in.stride * layer.stride});
+        const std::size_t outputs = layer.scales.size();
+        const int pixels = out.stride * out.stride;
+        products += layer.weights.size() / pixels;
+        const bool fits =
+            (layer.depthwise == 0 || (in.channels == out.channels && layer.kernel > 1 && layer.added == 0)) &&
+            (layer.added == 0 ||
+             (added.channels == out.channels && (added.stride == out.stride || added.stride == 2 * out.stride))) &&
+            layer.weights.size() == outputs * layer.kernel * layer.kernel * (layer.depthwise != 0 ? 1 : in.channels);
+        if (!fits || out.stride > kBlock || out.channels > kMaxBytes * pixels || products > kMaxProducts ||
+            !areSound(layer.scales, outputs) || !areSound(layer.biases, outputs) ||
+            !areSound(layer.addedScales, layer.added != 0 ? outputs : 0) ||
+            std::ranges::max(layer.weights) > ByteLayer::kMaxWeight ||
+            std::ranges::min(layer.weights) < -ByteLayer::kMaxWeight) {
+            return false;
+        }
+    }
+    return !layers.empty();
+}
+
+DenseNetwork::DenseNetwork(std::vector<ByteLayer> layers, std::vector<int> wanted) : wanted_(std::move(wanted)) {
+    std::vector<std::size_t> lastUse(layers.size() + 1);
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+        lastUse[layers[i].source] = lastUse[i + 1] = i;
+        lastUse[layers[i].added] = layers[i].added != 0 ? i : lastUse[0];
+    }
+    for (const int map : wanted_) {
+        lastUse[map] = layers.size();
+    }
+    std::vector<std::size_t> heldUntil{lastUse[0]};
+    buffers_.push_back(0);
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+        const auto free = std::ranges::find_if(heldUntil, [&](std::size_t until) { return until < i; });
+        buffers_.push_back(free - heldUntil.begin());
+        heldUntil.resize(std::max(heldUntil.size(), buffers_.back() + 1));
+        heldUntil[buffers_.back()] = lastUse[i + 1];
+        const int inputs = layers[i].source == 0 ? 1 : steps_[layers[i].source - 1].layer().outputs();
+        steps_.emplace_back(std::move(layers[i]), inputs);
+    }
+}
+
+std::vector<FeatureMap> DenseNetwork::run(const Pyramid& picture, const Box& window, int width, int height) const {
+    thread_local std::vector<Buffer<std::uint8_t>> memory;
+    memory.resize(std::max(memory.size(), std::ranges::max(buffers_) + 1));
+    std::vector<FeatureMap> maps;
+    maps.reserve(buffers_.size());
+    const auto addMap = [&](FeatureMap map) {
+        map.data = memory[buffers_[maps.size()]].reserve(std::ptrdiff_t{map.width} * map.height * map.channels);
+        return maps.emplace_back(map);
+    };
+    const auto axis = [](double from, double to, int pixels) {
+        return Axis{std::llround(from * kOnePixel), std::llround((to - from) * kOnePixel / pixels)};
+    };
+    const FeatureMap input = addMap({nullptr, width, height, 1, kMeanLevel});
+    picture.sample({axis(window.left, window.right, width), axis(window.top, window.bottom, height)},
+                   {input.data, width, height, width});
+    standardise({input.data, input.at(0, height)});
+    for (const ByteConvolution& step : steps_) {
+        const ByteLayer& layer = step.layer();
+        const FeatureMap in = maps[layer.source];
+        const FeatureMap out =
+            addMap({nullptr, in.width / layer.stride, in.height / layer.stride, layer.outputs(), layer.zero});
+        step.run(in, maps[layer.added], out);
+    }
+    std::vector<FeatureMap> results(wanted_.size());
+    std::ranges::transform(wanted_, results.begin(), [&](int map) { return maps[map]; });
+    return results;
+}
+
+std::size_t DenseNetwork::weights() const {
+    std::size_t count = 0;
+    for (const ByteConvolution& step : steps_) {
+        count += step.layer().weights.size();
+    }
+    return count;
+}
+
+} // namespace fctf

@@ -1,0 +1,254 @@
+#include "body/body_level.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "sigmoid.h"
+
+namespace fctf {
+namespace {
+
+// The network's input, for the whole picture and for a closer look.
+constexpr double kSearchPixels = 288 * 224;
+constexpr double kCloserPixels = 128 * 128;
+// A closer look's window over the body's size, as in training.
+constexpr double kContext = 1.7;
+
+// In log odds. Cells under the first are dropped; a body between the other two gets a closer look.
+constexpr double kFloor = -3.2;
+constexpr double kWorthALook = -2;
+constexpr double kSureBody = 0.7;
+constexpr double kSureHead = 3;
+constexpr std::size_t kMostBodies = 64;
+
+// Cells whose boxes overlap by more are averaged; and by more than the second, they are one cat.
+constexpr double kSameBox = 0.6;
+constexpr double kSameCat = 0.45;
+
+// In the network's pixels: a cat with a smaller head is often missed.
+constexpr double kCoveredRadius = 6;
+
+struct Cell {
+    Cat pose;
+    double otherAnimal = 0;
+};
+
+Cat between(const Cat& a, const Cat& b, double share) {
+    const auto mix = [&](double from, double to) { return from + share * (to - from); };
+    Cat cat = a;
+    cat.body = {mix(a.body.left, b.body.left), mix(a.body.top, b.body.top), mix(a.body.right, b.body.right),
+                mix(a.body.bottom, b.body.bottom)};
+    cat.belly = {mix(a.belly.x, b.belly.x), mix(a.belly.y, b.belly.y)};
+    if (!a.headSeen) {
+        cat.head = {{mix(a.head.centre.x, b.head.centre.x), mix(a.head.centre.y, b.head.centre.y)},
+                    mix(a.head.radius, b.head.radius)};
+    }
+    return cat;
+}
+
+// One for each cat, best first: the mean of the cells that agree with its best.
+std::vector<Cell> merged(std::vector<Cell> cells) {
+    std::ranges::stable_sort(cells, std::greater(), [](const Cell& cell) { return cell.pose.score; });
+    std::vector<Cell> cats;
+    while (!cells.empty() && cats.size() < kMostBodies) {
+        Cell& cat = cats.emplace_back(cells.front());
+        const Box best = cat.pose.body;
+        double total = 0;
+        for (const Cell& cell : cells) {
+            if (overlapOf(best, cell.pose.body) > kSameBox) {
+                const double weight = sigmoid(cell.pose.score) * sigmoid(cell.pose.score);
+                total += weight;
+                cat.pose = between(cat.pose, cell.pose, weight / total);
+            }
+        }
+        std::erase_if(cells, [&](const Cell& cell) { return overlapOf(best, cell.pose.body) > kSameCat; });
+    }
+    return cats;
+}
+
+// Each clue is 0 at the floor, as it is for a candidate that has no body.
+Candidate candidateOf(const Cell& cell) {
+    Candidate candidate{cell.pose};
+    candidate.evidence.add("body", cell.pose.score - kFloor);
+    candidate.evidence.add("other-animal", std::max(cell.otherAnimal - kFloor, 0.0));
+    return candidate;
+}
+
+// A window of that size about the centre, moved and then cut to lie in the picture.
+Box windowIn(const Pyramid& picture, const Point& centre, const Point& size) {
+    const auto place = [](double middle, double wanted, double room) {
+        const double length = std::clamp(wanted, 1.0, room);
+        const double start = std::clamp(middle - length / 2, 0.0, room - length);
+        return std::pair(start, start + length);
+    };
+    const auto [left, right] = place(centre.x, size.x, picture.width());
+    const auto [top, bottom] = place(centre.y, size.y, picture.height());
+    return {left, top, right, bottom};
+}
+
+// A cat may stand with only its head in the region.
+Box searchWindow(const Query& query) {
+    const Box& region = query.region;
+    const Point size{region.right - region.left, region.bottom - region.top};
+    const double margin = std::max(size.x, size.y);
+    return windowIn(query.picture, centreOf(region), {size.x + margin, size.y + margin});
+}
+
+Box closerWindow(const Pyramid& picture, const Box& box) {
+    const double side = std::max(kContext * sizeOf(box), 1.25 * std::max(box.right - box.left, box.bottom - box.top));
+    return windowIn(picture, centreOf(box), {side, side});
+}
+
+// The network's pixels to one of the picture's.
+double scaleOf(const Box& window, double pixels) {
+    return std::sqrt(pixels) / sizeOf(window);
+}
+
+} // namespace
+
+/// What the network made of a window.
+struct BodySearch::Look {
+    Box window;
+    std::vector<Cell> cats;
+    FeatureMap features;
+
+    /// The square roots of the features' means over the box, as a vector of length 1.
+    [[nodiscard]] std::vector<float> describe(const Box& box) const {
+        std::vector<float> sums(features.channels);
+        const Point cell{(window.right - window.left) / features.width, (window.bottom - window.top) / features.height};
+        for (int y = 0; y < features.height; ++y) {
+            for (int x = 0; x < features.width; ++x) {
+                const Point corner{window.left + x * cell.x, window.top + y * cell.y};
+                const auto share = static_cast<float>(
+                    areaOf(intersectionOf(box, boxOf(corner, {corner.x + cell.x, corner.y + cell.y}))));
+                const std::uint8_t* values = features.at(x, y);
+                for (std::size_t i = 0; share > 0 && i < sums.size(); ++i) {
+                    sums[i] += share * static_cast<float>(values[i]);
+                }
+            }
+        }
+        const float total = std::accumulate(sums.begin(), sums.end(), 1e-6F);
+        std::ranges::transform(sums, sums.begin(), [&](float sum) { return std::sqrt(sum / total); });
+        return sums;
+    }
+};
+
+bool BodyLevel::valid() const {
+    const auto isMap = [&](std::size_t map) { return map >= 1 && map <= layers.size(); };
+    return DenseNetwork::isSound(layers) && std::ranges::all_of(gridMaps, isMap) && isMap(descriptorMap) &&
+           std::ranges::all_of(ranges,
+                               [](const Range& range) { return std::abs(range.low) + std::abs(range.high) < 30; });
+}
+
+BodySearch::BodySearch(BodyLevel level)
+    : ranges_(level.ranges),
+      network_(std::move(level.layers), {level.gridMaps[0], level.gridMaps[1], level.descriptorMap}) {}
+
+std::string BodySearch::describe() const {
+    return std::to_string(network_.layers()) + " layers; " + std::to_string(network_.weights()) + " weights";
+}
+
+BodySearch::Look BodySearch::lookAt(const Pyramid& picture, const Box& window, double pixels) const {
+    const Point size{window.right - window.left, window.bottom - window.top};
+    const auto side = [&](double length) {
+        constexpr int kBlock = DenseNetwork::kBlock;
+        return kBlock * static_cast<int>(std::clamp(std::round(length * scaleOf(window, pixels) / kBlock), 2.0, 24.0));
+    };
+    const std::vector<FeatureMap> maps = network_.run(picture, window, side(size.x), side(size.y));
+    const Box whole = boxOfSize(picture.width(), picture.height());
+    std::vector<Cell> cells;
+    for (const FeatureMap& grid : std::span(maps).first(2)) {
+        const Point step{size.x / grid.width, size.y / grid.height};
+        for (int index = 0; index < grid.width * grid.height; ++index) {
+            const auto output = [&](BodyOutput which) {
+                const auto [low, high] = ranges_[which];
+                return low + grid.at(index, 0)[which] * (double{high} - low) / 255;
+            };
+            if (output(kCat) <= kFloor) {
+                continue;
+            }
+            const auto [row, column] = std::div(index, grid.width);
+            const Point at{window.left + (column + 0.5) * step.x, window.top + (row + 0.5) * step.y};
+            const Box box{at.x - std::exp(output(kLeft)) * step.x, at.y - std::exp(output(kTop)) * step.y,
+                          at.x + std::exp(output(kRight)) * step.x, at.y + std::exp(output(kBottom)) * step.y};
+            const Box body = intersectionOf(box, whole);
+            const auto place = [&](BodyOutput x, BodyOutput y) {
+                return Point{std::clamp(centreOf(box).x + output(x) * (box.right - box.left), body.left, body.right),
+                             std::clamp(centreOf(box).y + output(y) * (box.bottom - box.top), body.top, body.bottom)};
+            };
+            // A smaller one is a point to every level after this.
+            if (std::min(body.right - body.left, body.bottom - body.top) >= 2) {
+                const double radius = std::clamp(std::exp(output(kRadius)), 0.02, 2.0) * sizeOf(body);
+                cells.push_back({{.head = {place(kHeadX, kHeadY), radius},
+                                  .belly = place(kBellyX, kBellyY),
+                                  .score = output(kCat),
+                                  .body = body,
+                                  .headSeen = false},
+                                 output(kOtherAnimal)});
+            }
+        }
+    }
+    return {window, merged(std::move(cells)), maps.back()};
+}
+
+Candidate BodySearch::lookCloser(const Pyramid& picture, const Box& box) const {
+    const Look look = lookAt(picture, closerWindow(picture, box), kCloserPixels);
+    Cell best{{.head = {}, .belly = {}, .score = kFloor, .headSeen = false}, kFloor};
+    double merit = 0;
+    for (const Cell& cat : look.cats) {
+        const double overlap = overlapOf(box, cat.pose.body);
+        if (overlap > 0.15 && overlap * sigmoid(cat.pose.score) > merit) {
+            merit = overlap * sigmoid(cat.pose.score);
+            best = cat;
+        }
+    }
+    Candidate candidate = candidateOf(best);
+    candidate.descriptor = look.describe(candidate.hasBody() ? best.pose.body : box);
+    return candidate;
+}
+
+Proposals BodySearch::propose(const Query& query, const Proposals& /*earlier*/) const {
+    if (query.expected) {
+        Candidate found = lookCloser(query.picture, boxAround(*query.expected));
+        found.evidence.add("looked", 1);
+        return {found.hasBody() ? std::vector{found} : std::vector<Candidate>()};
+    }
+    const Box window = searchWindow(query);
+    Proposals bodies{.coveredFrom = kCoveredRadius / scaleOf(window, kSearchPixels)};
+    for (const Cell& cat : lookAt(query.picture, window, kSearchPixels).cats) {
+        if (touch(cat.pose.body, query.bounds) &&
+            std::ranges::any_of(query.boxes, [&](const Box& box) { return touch(box, cat.pose.body); })) {
+            bodies.candidates.push_back(candidateOf(cat));
+        }
+    }
+    return bodies;
+}
+
+bool BodySearch::judge(const Query& query, Candidate& candidate) const {
+    Cat& pose = candidate.pose;
+    const bool hadBody = candidate.hasBody();
+    // A cat is seldom more than this many radii from its head, and mostly below it.
+    const Box box =
+        hadBody ? pose.body
+                : boxAround(Point{pose.head.centre.x, pose.head.centre.y + pose.head.radius}, 2.2 * pose.head.radius);
+    const double gain =
+        scaleOf(closerWindow(query.picture, box), kCloserPixels) / scaleOf(searchWindow(query), kSearchPixels);
+    const bool sure = hadBody && (pose.score >= kSureBody || candidate.certainty >= kSureHead) && gain < 1.5;
+    const bool promising = (hadBody && pose.score >= kWorthALook) || (pose.headSeen && candidate.certainty >= 0);
+    if (sure || !promising || !candidate.descriptor.empty()) {
+        return true;
+    }
+    Candidate closer = lookCloser(query.picture, box);
+    candidate.evidence.add("looked", 1);
+    candidate.evidence.add("closer", closer.pose.score - (hadBody ? pose.score : kFloor));
+    candidate.descriptor = std::move(closer.descriptor);
+    if (closer.hasBody() && (!pose.headSeen || contains(closer.pose.body, pose.head.centre))) {
+        // Each look counts by its pixels on the cat, and by how sure it is.
+        const double own = hadBody ? sigmoid(pose.score) : 0;
+        const double other = gain * gain * sigmoid(closer.pose.score);
+        pose = between(pose, closer.pose, other / (own + other));
+    }
+    return true;
+}
+
+} // namespace fctf
