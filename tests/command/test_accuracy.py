@@ -45,7 +45,7 @@ class Photos(InFolder):
         self.assertGreaterEqual(usual["recall"], 0.85)
         self.assertLessEqual(usual["false_alarms"], 0.04)
         # The noise is of about 1.5 levels. The two programs pad rows alike only at some widths.
-        night = "crop=trunc(iw/8)*8:ih:0:0,lutyuv=y=16.5+(val-16)/20:u=128:v=128,noise=c0s=3:c0f=t"
+        night = "format=yuv420p,crop=trunc(iw/8)*8:ih:0:0,lutyuv=y=16.5+(val-16)/20:u=128:v=128,noise=c0s=3:c0f=t"
         for clip, visits in (("feeder-cam", 1), ("kitchen-day", 1), ("dog-meadow", 0)):
             lines = json_lines(run("sh", "-c", f"ffmpeg -v error -i {DATA}/videos/{clip}.mp4 -vf '{night}' "
                                    "-c:v rawvideo -vsync passthrough -f matroska - | gst-launch-1.0 -q fdsrc ! "
