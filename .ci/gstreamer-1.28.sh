@@ -14,7 +14,7 @@ prefix=$PWD/build-1.28/gstreamer
 # GStreamer's plugin scanner has no sanitizer, so the tests load the plugins themselves. They get only those
 # that they need, as others clash with the system libraries that OpenCV brings in.
 mkdir -p "$prefix/lib/needed"
-for plugin in coreelements jpeg videobox videoconvertscale videocrop videofilter videorate videotestsrc; do
+for plugin in app compositor coreelements jpeg videobox videoconvertscale videocrop videofilter videorate videotestsrc; do
     ln -sf "../gstreamer-1.0/libgst$plugin.so" "$prefix/lib/needed"
 done
 export GST_REGISTRY_FORK=no GST_PLUGIN_SYSTEM_PATH=$prefix/lib/needed UBSAN_OPTIONS=halt_on_error=1

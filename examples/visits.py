@@ -46,7 +46,8 @@ def main() -> int:
     status = 0
     for video in videos:
         try:
-            for number, start, end in visits_in(video):
+            # The search ends before the cutting starts, as fctfdetect skips poses for a reader that falls behind.
+            for number, start, end in list(visits_in(video)):
                 clip = args.clips / f"{video.relative_to(args.videos)}-visit-{number}.mp4"
                 cut(video, start, end, clip)
                 print(json.dumps({"video": str(video), "start": start, "end": end, "clip": str(clip)}), flush=True)

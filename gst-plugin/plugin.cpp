@@ -1,7 +1,5 @@
-#include "elements/detect.h"
-#include "elements/log.h"
-#include "elements/overlay.h"
-#include "meta/pose_meta.h"
+#include "element.h"
+#include "pose_meta.h"
 
 // GST_PLUGIN_DEFINE reads it.
 #define PACKAGE "fctf"

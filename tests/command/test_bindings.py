@@ -44,7 +44,8 @@ class Bindings(unittest.TestCase):
         [fields], [cat] = meta["cats"], line["cats"]
         self.assertEqual(fields["id"], cat["id"])
         self.assertAlmostEqual(fields["score"], cat["score"])
-        for part in ("head", "belly"):
+        self.assertIs(fields["entered"], cat["entered"])
+        for part in ("body", "head", "belly"):
             for name, value in cat[part].items():
                 self.assertAlmostEqual(fields[f"{part}-{name}"], value, delta=0.006)
 

@@ -121,9 +121,9 @@ class Installed(Embedding):
         self.check_raw_frames(self.programs / "raw-frames", env=env)
         self.assertIn("config file", run("fctf", "detect", SAMPLE, "--draw", self.folder / "drawn", env=env).stdout)
 
-    def test_the_plugin_loads_no_codecs(self):
+    def test_the_plugin_loads_no_heavy_codecs(self):
         self.assertNotRegex(run("ldd", self.find("libgstfctf.so"), env=self.env).stdout,
-                            r"lib(opencv|vips|avcodec|heif|jpeg|tiff|webp)")
+                            r"lib(opencv|vips|avcodec|heif|tiff|webp)")
 
     def test_all_versions_agree(self):
         version = run("pkg-config", "--modversion", "fctf", env=self.env).stdout.strip()

@@ -54,6 +54,8 @@ TEST(Detect, TypedFieldsHoldWhatTheLibraryFinds) {
     EXPECT_EQ(number("tilt"), expected.tilt);
     EXPECT_EQ((Point{number("belly-x"), number("belly-y")}), expected.belly);
     EXPECT_EQ(number("score"), expected.score);
+    EXPECT_EQ((Box{number("body-left"), number("body-top"), number("body-right"), number("body-bottom")}),
+              boxAround(expected));
 }
 
 TEST(Detect, AddsARegionOfInterestAroundEachCat) {
@@ -68,8 +70,10 @@ TEST(Detect, AddsARegionOfInterestAroundEachCat) {
         EXPECT_STREQ(g_quark_to_string(region->roi_type), "cat");
         const cv::Rect2d box(region->x, region->y, region->w, region->h);
         EXPECT_EQ(box & cv::Rect2d(0, 0, 640, 240), box);
-        EXPECT_TRUE(box.contains({cats[i].belly.x, cats[i].belly.y}));
-        EXPECT_TRUE(box.contains({cats[i].head.centre.x - 0.99 * cats[i].head.radius, cats[i].head.centre.y}));
+        EXPECT_NEAR(box.x, cats[i].body.left, 1.01);
+        EXPECT_NEAR(box.y, cats[i].body.top, 1.01);
+        EXPECT_NEAR(box.br().x, std::min(cats[i].body.right, 640.0), 1.01);
+        EXPECT_NEAR(box.br().y, std::min(cats[i].body.bottom, 240.0), 1.01);
     }
 }
 
@@ -143,7 +147,11 @@ TEST(Detect, ThePoseSurvivesConversionAndIsRescaled) {
     const nlohmann::json got = halved.json()["cats"][0].flatten();
     ASSERT_EQ(got.size(), expected.size());
     for (const auto& field : expected.items()) {
-        const bool length = field.key().starts_with("/head") || field.key().starts_with("/belly");
+        if (field.value().is_boolean()) {
+            EXPECT_EQ(got[field.key()], field.value());
+            continue;
+        }
+        const bool length = field.key().starts_with("/head") || field.key().starts_with("/b");
         EXPECT_NEAR(got[field.key()].get<double>(), field.value().get<double>() / (length ? 2 : 1), 0.01)
             << field.key();
     }
@@ -166,6 +174,25 @@ TEST(Detect, SearchesOnlyWhatACropMetaShows) {
     const Frame output = Harness("toydetect").process(input);
     EXPECT_THAT(output.cats(), ElementsAre(hasHead({{160, 80}, 30})));
     EXPECT_EQ(output.json()["width"], 300);
+}
+
+TEST(Detect, RowsThatOnlyTheVideoMetaCountsArePadding) {
+    Frame input = Frame::of(oneCat({320, 256}));
+    gst_buffer_add_video_meta(input.buffer.get(), GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_FORMAT_I420, 320, 256);
+    gst_video_info_set_format(&input.info, GST_VIDEO_FORMAT_I420, 320, 248);
+    const Frame output = Harness("toydetect").process(input);
+    EXPECT_EQ(output.json()["height"], 248);
+    EXPECT_THAT(output.cats(), ElementsAre(hasHead(kHead)));
+}
+
+TEST(Detect, EachElementHasADebugCategory) {
+    const Harness harness("toydetect ! fctflog ! fctfoverlay");
+    std::vector<std::string> names;
+    g_autoptr(GSList) categories = gst_debug_get_all_categories();
+    for (const GSList* item = categories; item != nullptr; item = item->next) {
+        names.emplace_back(gst_debug_category_get_name(static_cast<GstDebugCategory*>(item->data)));
+    }
+    EXPECT_THAT(names, testing::IsSupersetOf({"fctfdetect", "fctflog", "fctfoverlay"}));
 }
 
 TEST(Detect, PropertiesReachTheSearch) {

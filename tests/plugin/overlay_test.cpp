@@ -54,6 +54,19 @@ TEST(Overlay, CopiesSharedPixelsIntoMemoryThatItUsesAgainOnceItIsFree) {
     EXPECT_EQ(cv::norm(third.bgr(), held.bgr(), cv::NORM_INF), 0);
 }
 
+TEST(Overlay, ACopyKeepsTheLayoutOfItsRows) {
+    const cv::Mat picture = toyFrame({320, 240}, {{{160, 70}, 30}});
+    cv::Mat wider;
+    cv::copyMakeBorder(picture, wider, 0, 0, 0, 64, cv::BORDER_CONSTANT);
+    const Frame packed = Frame::of(picture, "BGRx");
+    Frame padded = Frame::of(wider, "BGRx");
+    gst_buffer_add_video_meta_full(padded.buffer.get(), GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_FORMAT_BGRx, 320, 240, 1,
+                                   padded.info.offset, padded.info.stride);
+    padded.info = packed.info;
+    const auto drawn = [](const Frame& frame) { return Harness("toydetect ! fctfoverlay").process(frame).bgr(); };
+    EXPECT_EQ(cv::norm(drawn(padded), drawn(packed), cv::NORM_INF), 0);
+}
+
 cv::Mat changesBy(const std::string& overlay, const cv::Mat& picture) {
     cv::Mat changes;
     cv::absdiff(Harness("toydetect ! " + overlay).process(Frame::of(picture, "BGR")).bgr(), picture, changes);
@@ -71,6 +84,14 @@ TEST(Overlay, GivesEachCatAColourAndALabel) {
               200);
     EXPECT_GT(cv::countNonZero(changesBy("fctfoverlay", picture).rowRange(0, 55)), 1000);
     EXPECT_EQ(cv::countNonZero(changesBy("fctfoverlay draw-labels=false", picture).rowRange(0, 55)), 0);
+}
+
+TEST(Overlay, DrawsBoxesOnlyIfAsked) {
+    const cv::Mat picture = toyFrame({320, 240}, {{{160, 70}, 30}});
+    const Box body = Harness("toydetect").process(Frame::of(picture, "BGR")).cats().at(0).body;
+    const cv::Rect corner(cvRound(body.right) - 4, cvRound(body.bottom) - 4, 5, 5);
+    EXPECT_EQ(cv::countNonZero(changesBy("fctfoverlay", picture)(corner)), 0);
+    EXPECT_GT(cv::countNonZero(changesBy("fctfoverlay draw-boxes=true", picture)(corner)), 3);
 }
 
 TEST(Overlay, TheLabelIsAboveTheHeadOnceThePictureIsUpright) {

@@ -1,5 +1,7 @@
 // What real streams do to fctfdetect, and what it tells applications.
 
+#include <thread>
+
 #include <opencv2/imgproc.hpp>
 
 #include <opencv2/imgcodecs.hpp>
@@ -47,7 +49,7 @@ TEST(Visits, ACatHiddenForThreeFramesIsOneVisit) {
 }
 
 TEST(Visits, AStillCatStaysUntilItGoesOrTheStreamEnds) {
-    Harness harness("toydetect");
+    Harness harness("toydetect leave-after=3");
     const Frame cat = frameWith({kLeft});
     for (int frame = 0; frame < 500; ++frame) {
         ASSERT_EQ(harness.process(cat).cats().size(), 1U);
@@ -81,8 +83,53 @@ TEST(Visits, EndAtAFlushButNotAtADiscontinuity) {
     EXPECT_THAT(harness.takeEvents(), ElementsAre("leave 1", "enter 2"));
 }
 
+TEST(Visits, EndAsSoonAsLeaveAfterSays) {
+    Harness harness("toydetect leave-after=0.5");
+    EXPECT_TRUE(harness.process(frameWith({kLeft})).cats().at(0).entered);
+    show(harness, frameWith({}), 4);
+    EXPECT_THAT(harness.takeEvents(), ElementsAre("enter 1"));
+    show(harness, frameWith({}), 3);
+    EXPECT_THAT(harness.takeEvents(), ElementsAre("leave 1"));
+}
+
+TEST(Visits, ADoubtfulCatInThePrerollDoesNotEnterAtASeek) {
+    Frame faint;
+    for (double contrast = 1; !faint.buffer && contrast > 0; contrast -= 0.02) {
+        cv::Mat picture;
+        cv::addWeighted(toyFrame(kSize, {kLeft}), contrast, withNoise(toyFrame(kSize, {}), 60, 1), 1 - contrast, 0,
+                        picture);
+        const std::vector<Cat> cats = Harness("toydetect threshold=0.1").process(Frame::of(picture)).cats();
+        if (cats.size() == 1 && !cats[0].entered) {
+            faint = Frame::of(picture);
+        }
+    }
+    ASSERT_TRUE(faint.buffer);
+    for (const bool seeks : {false, true}) {
+        Harness harness("toydetect threshold=0.1");
+        harness.process(faint);
+        if (seeks) {
+            harness.seek(5 * GST_SECOND);
+            EXPECT_THAT(harness.process(frameWith({})).json()["events"], IsEmpty());
+        }
+        harness.send(gst_event_new_eos());
+        EXPECT_EQ(harness.takeEvents().size(), seeks ? 0U : 2U);
+    }
+}
+
+TEST(Visits, FramesWithNeitherTimestampNorRateTakeTheirArrivalTime) {
+    Harness harness("toydetect leave-after=0.2");
+    harness.time = harness.frameDuration = GST_CLOCK_TIME_NONE;
+    EXPECT_EQ(harness.process(frameWith({kLeft})).json()["pts"], 0);
+    std::this_thread::sleep_for(std::chrono::milliseconds(250));
+    const nlohmann::json later = harness.process(frameWith({})).json();
+    EXPECT_GE(later["pts"], 0.25);
+    EXPECT_THAT(later["time"].get<std::string>(), testing::MatchesRegex("2[0-9-]{9}T[0-9:]{8}\\.[0-9]{3}Z"));
+    harness.process(frameWith({}));
+    EXPECT_THAT(harness.takeEvents(), ElementsAre("enter 1", "leave 1"));
+}
+
 TEST(Visits, NeedNoTimestamps) {
-    Harness harness("toydetect");
+    Harness harness("toydetect leave-after=3");
     harness.time = GST_CLOCK_TIME_NONE;
     EXPECT_TRUE(harness.process(frameWith({kLeft})).json()["pts"].is_null());
     show(harness, frameWith({}), 32);
@@ -105,6 +152,22 @@ TEST(Messages, HaveTheReportAndFacedetectsTimes) {
     harness.set("fctfdetect", "post-messages", "false");
     harness.process(frameWith({kLeft}));
     EXPECT_FALSE(harness.message(GST_MESSAGE_ELEMENT));
+}
+
+TEST(Messages, OfPosesAloneDoNotPileUpUnread) {
+    Harness harness("toydetect");
+    const Frame cat = frameWith({kLeft});
+    show(harness, cat, 1200);
+    harness.process(frameWith({kLeft, kRight}));
+    std::vector<Owned<GstMessage>> kept;
+    while (Owned<GstMessage> message = harness.message(GST_MESSAGE_ELEMENT)) {
+        kept.push_back(std::move(message));
+    }
+    ASSERT_EQ(kept.size(), 512U + 2);
+    EXPECT_THAT(gst_structure_get_string(gst_message_get_structure(kept.back().get()), "json"), HasSubstr("\"enter\""));
+    // Those that have been read do not count, though they are kept.
+    harness.process(cat);
+    EXPECT_TRUE(harness.message(GST_MESSAGE_ELEMENT));
 }
 
 TEST(LessWork, AnIntervalCarriesPosesOverAndSaysSo) {
@@ -147,6 +210,8 @@ TEST(LessWork, AMaskIsReadHoweverItWasPainted) {
                                      {"grey.pgm", painted(CV_8U, 255, 0)},
                                      {"ones.pgm", painted(CV_8U, 1, 0)},
                                      {"deep.png", painted(CV_16U, 65535, 0)},
+                                     {"deep.pgm", painted(CV_16U, 0xff00, 0x00ff)},
+                                     {"deep-layer.png", painted(CV_16UC4, {0, 0, 0, 0}, {0, 0, 0, 65535})},
                                      {"snapshot.png", painted(CV_8UC3, {90, 60, 120}, {2, 2, 2})},
                                      {"layer.png", painted(CV_8UC4, {0, 0, 0, 0}, {0, 0, 0, 255})}}) {
         cv::imwrite(folder / name, mask);
@@ -203,6 +268,9 @@ TEST(Settings, AMistakeWhilePlayingIsAWarningThatNamesIt) {
     const TempFolder folder;
     writePicture(folder / "black.png", cv::Mat::zeros(4, 4, CV_8U));
     writeFile(folder / "cut.pgm", "P5 100 100 255 abc");
+    writeFile(folder / "nearly.pgm", "P5 4 4 255 " + std::string(15, 'x'));
+    writeFile(folder / "half.pgm", "P5 4 4 65535 " + std::string(24, 'x'));
+    writeFile(folder / "huge.pgm", "P5 9000 9000 255 abc");
     writeFile(folder / "cut.png", readFile(FCTF_SAMPLE, 1 << 20).substr(0, 9000));
     for (const auto& [property, value, cause] :
          {std::tuple<const char*, std::string, const char*>{"model", "gone.fctf", "gone.fctf: No such"},
@@ -213,10 +281,13 @@ TEST(Settings, AMistakeWhilePlayingIsAWarningThatNamesIt) {
           {"min-radius", "2", "at least 4"},
           {"orientation", "custom", "orientation"},
           {"mask", "gone.png", "gone.png: No such"},
-          {"mask", FCTF_MODEL, "cat.fctf: not a PNG"},
+          {"mask", FCTF_MODEL, "cat.fctf: cannot be read as a picture"},
           {"mask", folder / "black.png", "black.png: the mask is all black"},
-          {"mask", folder / "cut.pgm", "cut.pgm: the picture is cut short"},
-          {"mask", folder / "cut.png", "cut.png: the picture is damaged"}}) {
+          {"mask", folder / "cut.pgm", "cut.pgm: cannot be read"},
+          {"mask", folder / "nearly.pgm", "nearly.pgm: cannot be read"},
+          {"mask", folder / "half.pgm", "half.pgm: cannot be read"},
+          {"mask", folder / "huge.pgm", "huge.pgm: a mask may have"},
+          {"mask", folder / "cut.png", "cut.png: cannot be read"}}) {
         Harness harness("toydetect");
         harness.process(frameWith({}));
         harness.set("fctfdetect", property, value);

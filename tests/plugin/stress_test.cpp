@@ -145,6 +145,7 @@ void changeAProperty(const Pipeline& pipeline, Random& random) {
         {"detect", "region", {"", "10,10,100,80", "nonsense"}},
         {"detect", "orientation", {"auto", "90r", "horiz"}},
         {"detect", "source", {"", "flap"}},
+        {"detect", "leave-after", {"0", "0.01"}},
         {"log", "mode", {"frames", "events"}},
         {"overlay", "line-width", {"0", "9"}},
         {"overlay", "draw-labels", {"true", "false"}}};

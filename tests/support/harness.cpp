@@ -76,7 +76,10 @@ std::vector<Cat> Frame::cats() const {
                         {cat["belly"]["x"], cat["belly"]["y"]},
                         cat["score"],
                         cat.value("id", 0),
-                        cat.contains("tilt") ? std::optional<double>(cat["tilt"]) : std::nullopt});
+                        cat.contains("tilt") ? std::optional<double>(cat["tilt"]) : std::nullopt,
+                        {cat["body"]["left"], cat["body"]["top"], cat["body"]["right"], cat["body"]["bottom"]},
+                        cat["head"]["seen"],
+                        cat.value("entered", false)});
     }
     return cats;
 }

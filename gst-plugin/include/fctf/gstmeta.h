@@ -44,6 +44,12 @@ static inline double fctf_gst_number(const GstStructure* structure, const char* 
     return structure && gst_structure_get_double(structure, field, &number) ? number : absent;
 }
 
+/** A field that is a boolean, such as a report's "fresh", or `absent`. */
+static inline bool fctf_gst_flag(const GstStructure* structure, const char* field, bool absent) {
+    gboolean flag = FALSE;
+    return structure && gst_structure_get_boolean(structure, field, &flag) ? flag != FALSE : absent;
+}
+
 /** Fills in a cat, or returns false past the last. */
 static inline bool fctf_gst_cat(const GstStructure* report, size_t index, fctf_cat* cat) {
     const GstStructure* item = fctf_gst_item(report, "cats", index);
@@ -59,6 +65,12 @@ static inline bool fctf_gst_cat(const GstStructure* report, size_t index, fctf_c
     cat->tilt = fctf_gst_number(item, "tilt", NAN);
     cat->id = 0;
     gst_structure_get_int(item, "id", &cat->id);
+    cat->body_left = fctf_gst_number(item, "body-left", 0);
+    cat->body_top = fctf_gst_number(item, "body-top", 0);
+    cat->body_right = fctf_gst_number(item, "body-right", 0);
+    cat->body_bottom = fctf_gst_number(item, "body-bottom", 0);
+    cat->head_seen = fctf_gst_flag(item, "head-seen", true);
+    cat->entered = fctf_gst_flag(item, "entered", false);
     return true;
 }
 

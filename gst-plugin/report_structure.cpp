@@ -1,4 +1,4 @@
-#include "meta/structure.h"
+#include "report_structure.h"
 
 #include <gst/video/video.h>
 
@@ -52,8 +52,14 @@ void setIfKnown(GstStructure* structure, const char* field, const std::string& t
 }
 
 GstStructure* structureOf(const Cat& cat, double headAspect) {
-    GstStructure* structure = gst_structure_new_empty("cat");
+    GstStructure* structure =
+        gst_structure_new("cat", "head-seen", G_TYPE_BOOLEAN, static_cast<gboolean>(cat.headSeen), nullptr);
+    const Box body = boxAround(cat, headAspect);
     for (const auto& [field, value] : {std::pair{"score", cat.score},
+                                       {"body-left", body.left},
+                                       {"body-top", body.top},
+                                       {"body-right", body.right},
+                                       {"body-bottom", body.bottom},
                                        {"head-x", cat.head.centre.x},
                                        {"head-y", cat.head.centre.y},
                                        {"head-radius", cat.head.radius},
@@ -62,9 +68,10 @@ GstStructure* structureOf(const Cat& cat, double headAspect) {
                                        {"belly-y", cat.belly.y}}) {
         gst_structure_set(structure, field, G_TYPE_DOUBLE, value, nullptr);
     }
-    setIfKnown(structure, "tilt", cat.tilt);
+    setIfKnown(structure, "tilt", cat.headSeen ? cat.tilt : std::nullopt);
     if (cat.id > 0) {
-        gst_structure_set(structure, "id", G_TYPE_INT, cat.id, nullptr);
+        gst_structure_set(structure, "id", G_TYPE_INT, cat.id, "entered", G_TYPE_BOOLEAN,
+                          static_cast<gboolean>(cat.entered), nullptr);
     }
     return structure;
 }
@@ -98,7 +105,7 @@ FrameReport readReport(const GstStructure* structure) {
     FrameReport report;
     report.frame = fieldOf(structure, "frame", gst_structure_get_uint64);
     report.pts = ifKnown(fctf_gst_number(structure, "pts", NAN));
-    report.fresh = fieldOf(structure, "fresh", gst_structure_get_boolean) != FALSE;
+    report.fresh = fctf_gst_flag(structure, "fresh", false);
     report.width = fieldOf(structure, "width", gst_structure_get_int);
     report.height = fieldOf(structure, "height", gst_structure_get_int);
     int orientation = 0;
@@ -106,12 +113,17 @@ FrameReport readReport(const GstStructure* structure) {
     report.orientation = static_cast<Orientation>(orientation);
     for (fctf_cat cat{}; fctf_gst_cat(structure, report.cats.size(), &cat);) {
         const GstStructure* fields = fctf_gst_item(structure, "cats", report.cats.size());
-        report.headAspect = fctf_gst_number(fields, "head-radius-x", cat.head_radius) / cat.head_radius;
+        if (cat.head_radius > 0) {
+            report.headAspect = fctf_gst_number(fields, "head-radius-x", cat.head_radius) / cat.head_radius;
+        }
         report.cats.push_back({{{cat.head_x, cat.head_y}, cat.head_radius},
                                {cat.belly_x, cat.belly_y},
                                cat.score,
                                cat.id,
-                               ifKnown(cat.tilt)});
+                               ifKnown(cat.tilt),
+                               {cat.body_left, cat.body_top, cat.body_right, cat.body_bottom},
+                               cat.head_seen,
+                               cat.entered});
     }
     for (fctf_event event{}; fctf_gst_event(structure, report.events.size(), &event);) {
         report.events.push_back({event.type == FCTF_EVENT_LEAVE ? Event::Type::Leave : Event::Type::Enter, event.id,

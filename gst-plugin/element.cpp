@@ -1,13 +1,24 @@
-#include "base/element.h"
+#include "element.h"
+
+#include <algorithm>
+#include <set>
 
 namespace fctf::gst {
 namespace {
 
 struct State {
     Properties properties;
-    /// Exists from start to stop. The sink pad's stream lock guards it.
+    /// Exists from start to stop. It changes under the sink pad's stream lock and then `running.mutex`.
     std::unique_ptr<Element> element{};
 };
+
+struct Running {
+    std::mutex mutex;
+    std::set<GstElement*> elements;
+};
+
+// Never destroyed, as a program may exit while its pipeline plays.
+Running& running = *new Running;
 
 struct Instance {
     GstBaseTransform base;
@@ -17,23 +28,44 @@ struct Instance {
 struct Class {
     GstBaseTransformClass base;
     const ElementClass* description;
+    GstDebugCategory* category;
 };
 
 State& stateOf(void* object) {
     return *static_cast<Instance*>(object)->state;
 }
 
+const Class& classOf(void* object) {
+    return *reinterpret_cast<Class*>(G_OBJECT_GET_CLASS(object));
+}
+
 const ElementClass& descriptionOf(void* object) {
-    return *reinterpret_cast<Class*>(G_OBJECT_GET_CLASS(object))->description;
+    return *classOf(object).description;
 }
 
 GstBaseTransformClass* parentClass() {
     return GST_BASE_TRANSFORM_CLASS(g_type_class_peek(GST_TYPE_BASE_TRANSFORM));
 }
 
+// What a bug report needs: the version, the settings and the stream's format.
+std::string circumstancesOf(void* element) {
+    std::string text = "fctf " FCTF_VERSION ", " + std::string(descriptionOf(element).name);
+    const Settings settings = stateOf(element).properties.now();
+    for (const GParamSpec* spec : descriptionOf(element).properties) {
+        if (settings.isSet(spec->name)) {
+            const Owned<gchar> value(settings.value(spec->name, g_strdup_value_contents));
+            text.append(" ").append(spec->name).append("=").append(value.get());
+        }
+    }
+    const Owned<GstCaps> caps(gst_pad_get_current_caps(GST_BASE_TRANSFORM_SINK_PAD(element)));
+    return text + ", on " + (caps ? Owned<gchar>(gst_caps_to_string(caps.get())).get() : "no caps yet");
+}
+
 void post(void* element, GstMessageType type, GstResourceError code, const std::string& text) {
+    GST_CAT_WARNING_OBJECT(classOf(element).category, element, "%s", text.c_str());
     gst_element_message_full(GST_ELEMENT(element), type, GST_RESOURCE_ERROR, code, g_utf8_make_valid(text.c_str(), -1),
-                             nullptr, __FILE__, descriptionOf(element).name, __LINE__);
+                             g_utf8_make_valid(circumstancesOf(element).c_str(), -1), __FILE__,
+                             descriptionOf(element).name, __LINE__);
 }
 
 // No exception may cross a C callback.
@@ -69,21 +101,39 @@ template <typename Work> gboolean ifStarted(GstBaseTransform* base, const Work& 
 
 std::unique_ptr<Element> exchangeElement(GstBaseTransform* base, std::unique_ptr<Element> element) {
     GST_PAD_STREAM_LOCK(base->sinkpad);
-    stateOf(base).element.swap(element);
+    {
+        const std::scoped_lock lock(running.mutex);
+        running.elements.erase(GST_ELEMENT(base));
+        if (element) {
+            running.elements.insert(GST_ELEMENT(base));
+        }
+        stateOf(base).element.swap(element);
+    }
     GST_PAD_STREAM_UNLOCK(base->sinkpad);
     return element;
 }
 
 gboolean start(GstBaseTransform* base) {
+    GST_CAT_INFO_OBJECT(classOf(base).category, base, "starting %s", circumstancesOf(base).c_str());
     return guarded(base, [&] { exchangeElement(base, descriptionOf(base).start(base, stateOf(base).properties)); });
 }
 
 gboolean stop(GstBaseTransform* base) {
-    const std::unique_ptr<Element> element = exchangeElement(base, nullptr);
-    return element ? guarded(base, [&] { element->stop(); }) : TRUE;
+    // A failure is posted, but must not keep the pads from being deactivated.
+    if (const std::unique_ptr<Element> element = exchangeElement(base, nullptr)) {
+        guarded(base, [&] { element->stop(); });
+    }
+    return TRUE;
 }
 
 gboolean query(GstBaseTransform* base, GstPadDirection direction, GstQuery* query) {
+    if (direction == GST_PAD_SRC && GST_QUERY_TYPE(query) == GST_QUERY_CUSTOM) {
+        const std::scoped_lock lock(running.mutex);
+        if (stateOf(base).element && stateOf(base).element->consumes(query)) {
+            // A mixer asks its inputs only until one says yes.
+            return FALSE;
+        }
+    }
     const gboolean answered = parentClass()->query(base, direction, query);
     if (answered != FALSE && direction == GST_PAD_SRC && GST_QUERY_TYPE(query) == GST_QUERY_LATENCY) {
         gboolean live = FALSE;
@@ -97,27 +147,22 @@ gboolean query(GstBaseTransform* base, GstPadDirection direction, GstQuery* quer
 }
 
 void addPad(GstElementClass* element, const char* name, GstPadDirection direction, const std::string& text) {
-    GstCaps* caps = gst_caps_from_string(text.c_str());
-    GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-    gst_element_class_add_pad_template(element, gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps));
-    gst_caps_unref(caps);
+    const Owned<GstCaps> caps(gst_caps_from_string(text.c_str()));
+    GST_MINI_OBJECT_FLAG_SET(caps.get(), GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
+    gst_element_class_add_pad_template(element, gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps.get()));
 }
 
 gboolean setCaps(GstBaseTransform* base, GstCaps* caps, GstCaps* /*outCaps*/) {
+    GST_CAT_DEBUG_OBJECT(classOf(base).category, base, "caps are %" GST_PTR_FORMAT, caps);
     return ifStarted(base, [&](Element& element) { element.setCaps(caps); });
 }
 
 gboolean sinkEvent(GstBaseTransform* base, GstEvent* event) {
     // Only serialised events come under the stream lock, which keeps the element from being stopped.
-    if (GST_EVENT_IS_SERIALIZED(event) && stateOf(base).element) {
-        if (stateOf(base).element->consumes(event)) {
-            gst_event_unref(event);
-            return TRUE;
-        }
-        if (guarded(base, [&] { stateOf(base).element->onEvent(event); }) == FALSE) {
-            gst_event_unref(event);
-            return FALSE;
-        }
+    if (GST_EVENT_IS_SERIALIZED(event) && stateOf(base).element &&
+        guarded(base, [&] { stateOf(base).element->onEvent(event); }) == FALSE) {
+        gst_event_unref(event);
+        return FALSE;
     }
     return parentClass()->sink_event(base, event);
 }
@@ -128,6 +173,13 @@ gboolean proposeAllocation(GstBaseTransform* base, GstQuery* decided, GstQuery* 
     return answered;
 }
 
+GstFlowReturn prepareOutput(GstBaseTransform* base, GstBuffer* input, GstBuffer** output) {
+    if (ifStarted(base, [&](Element& element) { *output = element.substituteFor(input); }) == FALSE) {
+        return GST_FLOW_ERROR;
+    }
+    return *output != nullptr ? GST_FLOW_OK : parentClass()->prepare_output_buffer(base, input, output);
+}
+
 GstFlowReturn transformInPlace(GstBaseTransform* base, GstBuffer* buffer) {
     return ifStarted(base, [&](Element& element) { element.process(buffer); }) != FALSE ? GST_FLOW_OK : GST_FLOW_ERROR;
 }
@@ -135,6 +187,7 @@ GstFlowReturn transformInPlace(GstBaseTransform* base, GstBuffer* buffer) {
 void initClass(gpointer memory, gpointer data) {
     const auto* description = static_cast<const ElementClass*>(data);
     static_cast<Class*>(memory)->description = description;
+    GST_DEBUG_CATEGORY_INIT(static_cast<Class*>(memory)->category, description->name, 0, description->longName);
 
     auto* object = G_OBJECT_CLASS(memory);
     object->set_property = setProperty;
@@ -142,6 +195,10 @@ void initClass(gpointer memory, gpointer data) {
         stateOf(self).properties.get(id - 1, value);
     };
     object->finalize = [](GObject* self) {
+        {
+            const std::scoped_lock lock(running.mutex);
+            running.elements.erase(GST_ELEMENT(self));
+        }
         delete &stateOf(self);
         G_OBJECT_CLASS(parentClass())->finalize(self);
     };
@@ -163,6 +220,7 @@ void initClass(gpointer memory, gpointer data) {
     transform->set_caps = setCaps;
     transform->sink_event = sinkEvent;
     transform->propose_allocation = proposeAllocation;
+    transform->prepare_output_buffer = prepareOutput;
     transform->transform_ip = transformInPlace;
     transform->passthrough_on_same_caps = static_cast<gboolean>(description->onlyWatches);
 }
@@ -174,8 +232,54 @@ void initInstance(GTypeInstance* instance, gpointer memory) {
 
 } // namespace
 
+std::string Settings::text(std::string_view name) const {
+    const char* text = value(name, g_value_get_string);
+    return text != nullptr ? text : "";
+}
+
+std::size_t Settings::indexOf(std::string_view name) const {
+    return std::ranges::find(specs_, name, &GParamSpec::name) - specs_.begin();
+}
+
+const GValue* Settings::at(std::size_t index) const {
+    return values_.at(index) ? values_[index].get() : g_param_spec_get_default_value(specs_[index]);
+}
+
+Properties::Properties(std::span<GParamSpec* const> specs) {
+    settings_.specs_ = specs;
+    settings_.values_.resize(specs.size());
+}
+
+void Properties::set(std::size_t index, const GValue* value) {
+    const std::scoped_lock lock(mutex_);
+    settings_.values_[index] = {static_cast<GValue*>(g_boxed_copy(G_TYPE_VALUE, value)),
+                                [](GValue* copy) { g_boxed_free(G_TYPE_VALUE, copy); }};
+}
+
+void Properties::get(std::size_t index, GValue* value) const {
+    g_value_copy(now().at(index), value);
+}
+
+Settings Properties::now() const {
+    const std::scoped_lock lock(mutex_);
+    return settings_;
+}
+
+void Properties::undo(const Settings& bad, const Settings& good) {
+    const std::scoped_lock lock(mutex_);
+    for (std::size_t i = 0; i < settings_.values_.size(); ++i) {
+        if (settings_.values_[i] == bad.values_[i]) {
+            settings_.values_[i] = good.values_[i];
+        }
+    }
+}
+
 void Element::warn(const std::string& message) const {
     post(base_, GST_MESSAGE_WARNING, GST_RESOURCE_ERROR_SETTINGS, message);
+}
+
+GstDebugCategory* Element::category() const {
+    return classOf(base_).category;
 }
 
 bool registerElement(GstPlugin* plugin, const ElementClass& description) {
@@ -187,6 +291,25 @@ bool registerElement(GstPlugin* plugin, const ElementClass& description) {
     info.instance_init = initInstance;
     const GType type = g_type_register_static(GST_TYPE_BASE_TRANSFORM, description.typeName, &info, GTypeFlags{});
     return gst_element_register(plugin, description.name, GST_RANK_NONE, type) != FALSE;
+}
+
+Owned<GstElement> pipelineOf(GstElement* element) {
+    Owned<GstElement> outermost(GST_ELEMENT(gst_object_ref(element)));
+    while (GstObject* parent = gst_element_get_parent(outermost.get())) {
+        outermost.reset(GST_ELEMENT(parent));
+    }
+    return outermost;
+}
+
+std::vector<Owned<GstElement>> runningPipelines() {
+    std::vector<Owned<GstElement>> pipelines;
+    const std::scoped_lock lock(running.mutex);
+    for (GstElement* element : running.elements) {
+        if (Owned<GstElement> pipeline = pipelineOf(element); std::ranges::count(pipelines, pipeline) == 0) {
+            pipelines.push_back(std::move(pipeline));
+        }
+    }
+    return pipelines;
 }
 
 } // namespace fctf::gst

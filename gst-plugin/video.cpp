@@ -1,18 +1,19 @@
-#include "video/frame.h"
+#include "video.h"
 
 #include <algorithm>
 
-#include "base/element.h"
+#include "element.h"
 
 namespace fctf::gst {
 namespace {
 
-GstVideoRectangle visiblePart(const GstVideoFrame& frame) {
+// A video meta may count a decoder's padding, as in 1088 rows for 1080.
+GstVideoRectangle visiblePart(const GstVideoFrame& frame, const GstVideoInfo& caps) {
     const auto width = static_cast<guint>(frame.info.width);
     const auto height = static_cast<guint>(frame.info.height);
     const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(frame.buffer);
     if (crop == nullptr || crop->x >= width || crop->y >= height) {
-        return {0, 0, frame.info.width, frame.info.height};
+        return {0, 0, caps.width, caps.height};
     }
     return {static_cast<int>(crop->x), static_cast<int>(crop->y),
             static_cast<int>(std::min(crop->width, width - crop->x)),
@@ -25,6 +26,15 @@ guint offsetOf(const GstVideoFormatInfo* format, guint component) {
         return component == 1 ? 2 : 0;
     }
     return format->depth[component] > 8 ? GST_ROUND_UP_2(format->poffset[component]) : format->poffset[component];
+}
+
+std::string uriOf(GstPad* sink) {
+    const Owned<GstQuery> query(gst_query_new_uri());
+    gchar* uri = nullptr;
+    if (gst_pad_peer_query(sink, query.get()) != FALSE) {
+        gst_query_parse_uri(query.get(), &uri);
+    }
+    return uri != nullptr ? Owned<gchar>(uri).get() : "";
 }
 
 } // namespace
@@ -69,13 +79,13 @@ MappedFrame::MappedFrame(const GstVideoInfo& info, GstBuffer* buffer, GstMapFlag
                             static_cast<GstMapFlags>(access | int{GST_VIDEO_FRAME_MAP_FLAG_NO_REF})) == FALSE) {
         throw Failure(GST_RESOURCE_ERROR_READ, "a buffer does not hold the frame that the caps describe");
     }
+    visible_ = visiblePart(frame_, info);
 }
 
 template <typename Byte> BasicImage<Byte> MappedFrame::describe() const {
     const GstVideoFormatInfo* format = frame_.info.finfo;
-    const GstVideoRectangle visible = visiblePart(frame_);
-    BasicImage<Byte> image{.width = visible.w,
-                           .height = visible.h,
+    BasicImage<Byte> image{.width = visible_.w,
+                           .height = visible_.h,
                            .limitedRange = frame_.info.colorimetry.range == GST_VIDEO_COLOR_RANGE_16_235};
     if (!GST_VIDEO_FORMAT_INFO_IS_GRAY(format)) {
         image.colourSpace = GST_VIDEO_FORMAT_INFO_IS_RGB(format) ? ColourSpace::Rgb : ColourSpace::Yuv;
@@ -90,13 +100,35 @@ template <typename Byte> BasicImage<Byte> MappedFrame::describe() const {
                      .bigEndian = !GST_VIDEO_FORMAT_INFO_IS_LE(format),
                      .subsamplingX = static_cast<int>(format->w_sub[i]),
                      .subsamplingY = static_cast<int>(format->h_sub[i])};
-        component.data += (visible.y >> component.subsamplingY) * component.rowStride +
-                          (visible.x >> component.subsamplingX) * component.sampleStride;
+        component.data += (visible_.y >> component.subsamplingY) * component.rowStride +
+                          (visible_.x >> component.subsamplingX) * component.sampleStride;
     }
     return image;
 }
 
 template ImageView MappedFrame::describe() const;
 template Canvas MappedFrame::describe() const;
+
+std::optional<bool> isLive(GstPad* sink) {
+    const Owned<GstQuery> query(gst_query_new_latency());
+    if (gst_pad_peer_query(sink, query.get()) == FALSE) {
+        return std::nullopt;
+    }
+    gboolean live = FALSE;
+    gst_query_parse_latency(query.get(), &live, nullptr, nullptr);
+    return live != FALSE;
+}
+
+bool isStored(GstPad* sink) {
+    const auto hasLength = [&](GstFormat format) {
+        gint64 length = 0;
+        return gst_pad_peer_query_duration(sink, format, &length) != FALSE && length > 0;
+    };
+    return hasLength(GST_FORMAT_BYTES) || hasLength(GST_FORMAT_TIME) || uriOf(sink).starts_with("multifile:");
+}
+
+bool isRecording(GstPad* sink) {
+    return !isLive(sink).value_or(true) && (isStored(sink) || !uriOf(sink).starts_with("http"));
+}
 
 } // namespace fctf::gst

@@ -2,7 +2,7 @@
 
 #include <fctf/stream.h>
 
-#include "base/properties.h"
+#include "element.h"
 
 namespace fctf::gst {
 

@@ -1,12 +1,18 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include <gst/video/video.h>
 
 #include <fctf/image.h>
 
+// What the elements need to know about raw video and about where it comes from.
 namespace fctf::gst {
+
+inline std::optional<double> secondsOf(GstClockTime time) {
+    return GST_CLOCK_TIME_IS_VALID(time) ? std::optional(static_cast<double>(time) / GST_SECOND) : std::nullopt;
+}
 
 /// Raw video in every format that a fctf::BasicImage can describe.
 std::string supportedCaps();
@@ -32,6 +38,16 @@ private:
     template <typename Byte> [[nodiscard]] BasicImage<Byte> describe() const;
 
     GstVideoFrame frame_{};
+    GstVideoRectangle visible_{};
 };
+
+/// None if upstream cannot say yet.
+std::optional<bool> isLive(GstPad* sink);
+
+/// Whether upstream reads something that already has an end, such as a file.
+bool isStored(GstPad* sink);
+
+/// Whether upstream is sure to be a recording. A camera that is read over HTTP does not call itself live.
+bool isRecording(GstPad* sink);
 
 } // namespace fctf::gst
