@@ -1,4 +1,7 @@
 """Runs the examples on cartoon cats, with the toy model."""
+import contextlib
+import http.server
+import itertools
 import json
 import os
 import select
@@ -6,6 +9,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -43,6 +47,12 @@ class Example(InFolder):
         self.assertTrue(select.select([process.stdout], [], [], 60)[0], "no output")
         return process.stdout.readline().decode()
 
+    def wait_until(self, condition):
+        deadline = time.monotonic() + 60
+        while not condition():
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.02)
+
     def webcam_lines(self):
         camera = (f"videotestsrc is-live=true num-buffers=20 ! video/x-raw,width=320,height=240 ! "
                   f"gdkpixbufoverlay location={CAT}")
@@ -64,6 +74,37 @@ class Cameras(Example):
             while "enter" not in (events := events_in(json_lines(self.next_line(watcher)))):
                 self.assertEqual(events, ["leave"])
             self.kill(server)
+
+    def mjpeg_camera(self, *pictures):
+        """Serves four frames a second, and the last one until the viewer goes."""
+        for picture in set(pictures):
+            run("ffmpeg", "-v", "error", "-i", picture, "-q:v", 2, self.folder / f"{picture.stem}.jpg")
+        frames = [(self.folder / f"{picture.stem}.jpg").read_bytes() for picture in pictures]
+
+        class Camera(http.server.BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=next\r\n\r\n")
+                with contextlib.suppress(ConnectionError):
+                    for frame in itertools.chain(frames, itertools.repeat(frames[-1])):
+                        head = f"--next\r\nContent-Type: image/jpeg\r\nContent-Length: {len(frame)}\r\n\r\n"
+                        self.wfile.write(head.encode() + frame + b"\r\n")
+                        time.sleep(0.25)
+
+        server = self.enterContext(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Camera))
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        self.addCleanup(server.shutdown)
+        return f"http://127.0.0.1:{server.server_port}/"
+
+    def test_an_mjpeg_cameras_log_keeps_its_past_and_its_visits_through_ctrl_c(self):
+        url = self.mjpeg_camera(CAT, CAT, *[NO_CAT] * 8, CAT)
+        log = self.write("log.jsonl", '{"events": [{"type": "earlier"}]}\n')
+        viewer = self.start("env", "-u", "http_proxy", *f"gst-launch-1.0 souphttpsrc location={url} ! multipartdemux ! "
+                            f"jpegdec ! fctfdetect model={TOY_MODEL} leave-after=0.5 ! "
+                            f"fctflog mode=events location={log} ! fakesink".split())
+        self.wait_until(lambda: log.read_text().count('"enter"') == 2)
+        viewer.send_signal(signal.SIGINT)
+        viewer.communicate(timeout=60)
+        self.assertEqual(events_in(json_lines(log.read_text())), ["earlier", "enter", "leave", "enter", "leave"])
 
     def test_a_command_runs_once_for_each_cat_that_enters(self):
         done = run(EXAMPLES / "on-enter.sh", "cat", input="Setting pipeline to PAUSED\n" + self.webcam_lines())
@@ -114,6 +155,31 @@ class Files(Example):
         earlier = self.write("toy-cat-cats.mp4", "precious")
         run(EXAMPLES / "annotate.sh", CAT, self.folder, status=1, env=os.environ | {"FCTF_OPTIONS": "treshold=1"})
         self.assertEqual([(path, path.read_text()) for path in self.folder.iterdir()], [(earlier, "precious")])
+
+    def annotate(self, source):
+        """Gives the name of the video that it made."""
+        return Path(run(EXAMPLES / "annotate.sh", source, self.folder / "out").stdout.splitlines()[0]).name
+
+    def test_an_annotation_replaces_only_its_own_earlier_result(self):
+        monday, tuesday = (make_video(self.folder / day / "cam.mp4", (CAT, 0.3)) for day in ("mon", "tue"))
+        self.assertEqual([self.annotate(video) for video in (monday, tuesday, monday, tuesday)],
+                         ["cam-cats.mp4", "cam-cats-2.mp4"] * 2)
+        mine = [self.write(name, "precious") for name in ("out/cam-cats.mp4", "out/cam-cats-3.jsonl")]
+        self.assertEqual(self.annotate(monday), "cam-cats-4.mp4")
+        self.assertEqual([path.read_text() for path in mine], ["precious"] * 2)
+
+    def test_an_interrupted_annotation_fails_and_leaves_nothing(self):
+        video = make_video(self.folder / "long.mp4", (CAT, 0.3))
+        run("ffmpeg", "-v", "error", "-stream_loop", 9999, "-i", video, "-c", "copy", self.folder / "longer.mp4")
+        out = self.folder / "out"
+        for whom in ("group", "script", "launcher"):
+            script = self.start(EXAMPLES / "annotate.sh", self.folder / "longer.mp4", out)
+            self.wait_until(lambda: any(path.stat().st_size for path in out.glob(".*/*.jsonl")))
+            launcher = int(Path(f"/proc/{script.pid}/task/{script.pid}/children").read_text())
+            os.kill({"group": -script.pid, "script": script.pid, "launcher": launcher}[whom], signal.SIGINT)
+            self.assertEqual(script.communicate(timeout=60)[0], b"")
+            self.assertNotEqual(script.returncode, 0, whom)
+            self.assertEqual(list(out.iterdir()), [], whom)
 
     def test_annotating_what_is_no_video_says_so(self):
         done = run(EXAMPLES / "annotate.sh", self.write("notes.mp4", "words"), self.folder, status=1)
