@@ -54,10 +54,9 @@ launcher=
 trap '[[ -z $launcher ]] || kill "$launcher" 2>/dev/null || true; rm -rf -- "$work"' EXIT
 trap 'exit 130' INT
 trap 'exit 143' TERM
-# In GStreamer 1.22, videoflip leaves the orientation tag as it was, so fctfdetect must ignore it.
 gst-launch-1.0 -q filesrc location=/dev/fd/3 ! "${decode[@]}" \
     decoder. ! video/x-raw ! queue ! videoconvert ! videoflip video-direction=auto ! "${still[@]}" \
-    fctfdetect orientation=identity "${options[@]}" ! fctflog location=/dev/fd/4 ! videoconvert ! videoscale ! \
+    fctfdetect "${options[@]}" ! fctflog location=/dev/fd/4 ! videoconvert ! videoscale ! \
     'video/x-raw,format=I420,width=[2,32768,2],height=[2,32768,2]' ! fctfoverlay ! \
     x264enc speed-preset=veryfast pass=qual ! mp4mux name=muxer ! filesink location=/dev/fd/5 "${sound[@]}" \
     3<"$input" 4>"$work/new.jsonl" 5>"$work/new.mp4" &

@@ -98,7 +98,9 @@ public:
         if (type == GST_EVENT_TAG) {
             GstTagList* tags = nullptr;
             gst_event_parse_tag(event, &tags);
-            gst_video_orientation_from_tag(tags, &tagged_);
+            if (gst_video_orientation_from_tag(tags, &tagged_) != FALSE && isTurnedAlready(base_->sinkpad, tagged_)) {
+                tagged_ = GST_VIDEO_ORIENTATION_IDENTITY;
+            }
         } else if (type == GST_EVENT_EOS) {
             tell(stream_.finish(), end_, GST_CLOCK_TIME_NONE);
         } else if (type == GST_EVENT_FLUSH_STOP) {

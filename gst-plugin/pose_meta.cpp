@@ -156,8 +156,13 @@ void applyMatrix(const GstVideoMetaTransformMatrix& transform, FrameReport& repo
     const auto& m = transform.matrix;
     const GstVideoRectangle& in = transform.in_rectangle;
     const GstVideoRectangle& out = transform.out_rectangle;
-    const Point shift{out.x + double{m[0][2]} - double{m[0][0]} * in.x - double{m[0][1]} * in.y,
-                      out.y + double{m[1][2]} - double{m[1][0]} * in.x - double{m[1][1]} * in.y};
+    const auto shiftOf = [&](int axis, int corner) {
+        const double fromX = m[axis][0];
+        const double fromY = m[axis][1];
+        // It maps the numbers of pixels, and a mirror takes a pixel's near edge to its far one.
+        return corner + double{m[axis][2]} - fromX * in.x - fromY * in.y - std::min(fromX + fromY, 0.0);
+    };
+    const Point shift{shiftOf(0, out.x), shiftOf(1, out.y)};
     keepOnly(boxOf(in), report);
     apply({m[0][0], m[0][1], m[1][0], m[1][1], shift}, transform.out_info->width, transform.out_info->height, report);
     // A mixer may put a part of an input beyond its own edge.

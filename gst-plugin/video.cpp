@@ -131,4 +131,22 @@ bool isRecording(GstPad* sink) {
     return !isLive(sink).value_or(true) && (isStored(sink) || !uriOf(sink).starts_with("http"));
 }
 
+bool isTurnedAlready(GstPad* sink, GstVideoOrientationMethod tagged) {
+    for (Owned<GstPad> source(gst_pad_get_peer(sink)); source;) {
+        const Owned<GstElement> element(gst_pad_get_parent_element(source.get()));
+        GstVideoOrientationMethod turn = GST_VIDEO_ORIENTATION_IDENTITY;
+        if (element && GST_IS_VIDEO_DIRECTION(element.get())) {
+            g_object_get(element.get(), "video-direction", &turn, nullptr);
+        }
+        if (turn == GST_VIDEO_ORIENTATION_AUTO || turn == tagged) {
+            return true;
+        }
+        g_autoptr(GstIterator) inputs = gst_pad_iterate_internal_links(source.get());
+        g_auto(GValue) input = G_VALUE_INIT;
+        const bool linked = inputs != nullptr && gst_iterator_next(inputs, &input) == GST_ITERATOR_OK;
+        source.reset(linked ? gst_pad_get_peer(GST_PAD(g_value_get_object(&input))) : nullptr);
+    }
+    return false;
+}
+
 } // namespace fctf::gst

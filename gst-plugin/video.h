@@ -50,4 +50,8 @@ bool isStored(GstPad* sink);
 /// Whether upstream is sure to be a recording. A camera that is read over HTTP does not call itself live.
 bool isRecording(GstPad* sink);
 
+/// Whether an element upstream has already made the turn that a tag asks for. Before GStreamer 1.24, videoflip
+/// passes the tag on unchanged.
+bool isTurnedAlready(GstPad* sink, GstVideoOrientationMethod tagged);
+
 } // namespace fctf::gst

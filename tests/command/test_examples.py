@@ -126,7 +126,7 @@ class Cameras(Example):
 
 class Files(Example):
     def two_visits(self, name):
-        return make_video(self.folder / name, (NO_CAT, 2), (CAT, 1), (NO_CAT, 4), (CAT, 2))
+        return make_video(self.folder / name, (NO_CAT, 2), (CAT, 1), (NO_CAT, 11), (CAT, 2))
 
     def test_an_annotated_video_keeps_its_sound(self):
         for sound in (True, False):
@@ -193,7 +193,7 @@ class Files(Example):
         self.assertIn("broken.mp4: ", done.stderr)
         self.assertNotIn("tuesday", done.stderr)
         visits = json_lines(done.stdout)
-        self.assertEqual([(visit["start"], visit["end"]) for visit in visits], [(2, 2.9), (7, 8.9)])
+        self.assertEqual([(visit["start"], visit["end"]) for visit in visits], [(2, 2.9), (14, 15.9)])
         self.assertAlmostEqual(streams_of(visits[0]["clip"])["video"], 2.9, delta=0.2)
 
     def test_each_visit_gives_a_snapshot_of_the_cat(self):

@@ -383,6 +383,17 @@ TEST(RealStreams, EachOrientationGivesTheSameCatInBufferCoordinates) {
     }
 }
 
+TEST(RealStreams, ATagThatVideoflipHasFollowedIsNotFollowedAgain) {
+    cv::Mat sideways;
+    cv::rotate(toyFrame(kSize, {kLeft}), sideways, cv::ROTATE_90_COUNTERCLOCKWISE);
+    for (const std::string direction : {"auto", "90r"}) {
+        Harness harness("videoflip video-direction=" + direction + " ! identity ! toydetect track=false");
+        harness.process(Frame::of(sideways));
+        harness.send(gst_event_new_tag(gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, "rotate-90", nullptr)));
+        EXPECT_THAT(harness.process(Frame::of(sideways)).cats(), ElementsAre(hasHead(kLeft))) << direction;
+    }
+}
+
 TEST(RealStreams, InterlacedFramesAreReadByOneField) {
     const auto catsAfterMoving = [](double pixels) {
         cv::Mat combed = toyFrame(kSize, {kRight});
