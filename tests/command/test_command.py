@@ -1,3 +1,5 @@
+import csv
+import json
 import os
 import subprocess
 
@@ -74,6 +76,83 @@ class Detect(InFolder):
             done = subprocess.run([os.environ["FCTF_COMMAND"], "detect", SAMPLE], stdout=full, stderr=subprocess.PIPE)
         self.assertEqual(done.returncode, 1)
         self.assertIn(b"No space left", done.stderr)
+
+
+class Outputs(InFolder):
+    def setUp(self):
+        super().setUp()
+        self.write("new/cat.png", PHOTO)
+        Image.open(SAMPLE).save(self.folder / "new/cat.jpg")
+        self.write("labels.csv", "image,body_left,body_top,body_right,body_bottom\nnew/cat.png,9,9,60,60\nnew/cat.jpg")
+
+    def test_a_rerun_replaces_its_own(self):
+        self.write("curve.csv", "")
+        for _ in range(2):
+            fctf("detect", "new", "--draw", "out", cwd=self.folder)
+            fctf("inspect", "labels.csv", "--draw", "out", "--frames", cwd=self.folder)
+            done = fctf("eval", "labels.csv", "--report", "report.html", "--curve", "curve.csv", cwd=self.folder)
+        self.assertEqual(sorted(os.listdir(self.folder / "out")), ["cat.jpg", "cat.png"])
+        self.assertIn("criterion body", done.stdout)
+        self.assertIn("Body size", (self.folder / "report.html").read_text())
+
+    def test_nothing_replaces_what_fctf_did_not_make(self):
+        other = self.write("album/cat.png", PHOTO)
+        for command in (("detect", "new", "--draw", "album"), ("inspect", "labels.csv", "--draw", "album"),
+                        ("eval", "labels.csv", "--report", other), ("eval", "labels.csv", "--curve", other),
+                        ("train", "labels.csv", "-o", other)):
+            self.assertIn("would overwrite", fctf(*command, cwd=self.folder, status=1).stderr)
+            self.assertEqual((os.listdir(other.parent), other.read_bytes()), (["cat.png"], PHOTO))
+
+
+class Import(InFolder):
+    def imported(self, *arguments, status=0):
+        """Gives each row's picture and left side, and what the command said."""
+        output = self.folder / "labels.csv"
+        output.unlink(missing_ok=True)
+        done = fctf("import", *arguments, "-o", output, cwd=self.folder, status=status)
+        with open(output, newline="") as file:
+            return [(row["image"], row["body_left"]) for row in csv.DictReader(file)], done.stderr
+
+    def coco(self, name, category, pictures, boxes):
+        self.write(f"annotations/{name}.json", json.dumps({
+            "images": [{"id": picture, "file_name": f"{picture}.png"} for picture in pictures],
+            "annotations": [{"image_id": key, "category_id": 1, "bbox": box} for key, box in boxes.items()],
+            "categories": [{"id": 1, "name": category}]}))
+
+    def test_a_whole_coco_folder_makes_no_cat_background(self):
+        for name in ("val/a", "val/b", "val/c", "train/d"):
+            self.write(f"{name}.png", PHOTO)
+        self.coco("instances_val", "cat", "abc", {"a": [5, 5, 50, 50], "b": [5, 5, 0, 0]})
+        self.coco("person_keypoints_val", "person", "abc", {"a": [9, 9, 9, 9]})
+        self.write("annotations/captions_val.json", '{"images": [], "annotations": [{"caption": "[a \\" cat"}]}')
+        rows, said = self.imported("annotations")
+        self.assertEqual(rows, [("val/a.png", "5.00"), ("val/c.png", "")])
+        self.assertIn("b.png: left out", said)
+        self.coco("person_keypoints_train", "person", "d", {})
+        self.write("annotations/instances_train.json", '{"images": [')
+        self.assertEqual(self.imported("annotations", status=1)[0], rows)
+
+    def test_a_yolo_set_as_it_comes(self):
+        for name, text in (("a", "0 0.5 0.5 1 1\n"), ("b", ""), ("c", "cat 0.5 0.5 1 1\n")):
+            self.write(f"set/images/train/{name}.png", PHOTO)
+            self.write(f"set/labels/train/{name}.txt", text)
+        for name, text in (("data.yaml", "names: [cat]"), ("README.txt", "2 cats"), ("train.txt", "images/train/a.png"),
+                           ("notes.txt", ""), ("images/train/unlabelled.png", PHOTO)):
+            self.write(f"set/{name}", text)
+        rows, said = self.imported("set", status=1)
+        self.assertEqual(rows, [("set/images/train/a.png", "0.00"), ("set/images/train/b.png", "")])
+        self.assertEqual(said.count("fctf: "), 1)
+        self.assertIn('c.txt: line 1: "cat" is not a number', said)
+
+    def test_what_is_imported_can_be_read(self):
+        self.write("room/a\\b.png", PHOTO)
+        Image.open(SAMPLE).save(self.folder / "whole.jpg")
+        self.write("room/cut.jpg", (self.folder / "whole.jpg").read_bytes()[:9000] + b"\xff\xd9")
+        rows, said = self.imported("--cat-free", "room", "--sequence", "=cmd()", status=1)
+        self.assertEqual(rows, [("room/a\\b.png", "")])
+        self.assertIn("cut.jpg: the picture is damaged", said)
+        self.assertNotIn(",=", (self.folder / "labels.csv").read_text())
+        fctf("inspect", self.folder / "labels.csv")
 
 
 class Inks(InFolder):

@@ -69,6 +69,17 @@ class Limits(InFolder):
         file = self.write("a.json", json.dumps({"imagePath": str(SAMPLE), "shapes": shapes}))
         self.check_refusal("limit of 1000 cats", file, "import", file, "-o", "out.csv")
 
+    def test_a_coco_file_of_40_mb_fits_under_the_same_caps(self):
+        outline = [[round(20 + i * 1.37, 2) for i in range(64)]]
+        one = json.dumps({"image_id": 1, "category_id": 1, "bbox": [1, 2, 30, 40], "segmentation": outline})
+        self.write("a.json", '{"images": [{"id": 1, "file_name": %s}], "annotations": [%s, %s], "categories": '
+                   '[{"id": 1, "name": "dog"}, {"id": 2, "name": "cat"}]}' % (
+                       json.dumps(str(SAMPLE)), ",".join([one] * (40 * MB // len(one))),
+                       one.replace('"category_id": 1', '"category_id": 2')))
+        fctf("import", "a.json", "-o", "out.csv", "--threads", 1, preexec_fn=cap, cwd=self.folder,
+             env=os.environ | {"OMP_NUM_THREADS": "1"})
+        self.assertIn("1.00,2.00,31.00,42.00", (self.folder / "out.csv").read_text())
+
     def test_frames(self):
         # Not gst-launch-1.0, which in 1.22 can hang on an error that comes before its main loop runs.
         play = ("import sys; from pipelines import Gst, reports; list(reports(Gst.parse_launch("

@@ -45,7 +45,7 @@ class Train(WithLabels):
     def test_killed_again_and_again_it_resumes_to_the_same_model(self):
         arguments = ("train", self.labels, "--recipe", self.recipe, "-o")
         fctf(*arguments, self.folder / "whole.fctf")
-        self.model.write_text("precious")
+        self.model.write_bytes(b"FCTF\r\nprecious")
         chance = random.Random(1)
         for level in ("head", "screen", "belly"):
             with subprocess.Popen([os.environ["FCTF_COMMAND"], *arguments, self.model], stderr=subprocess.PIPE,
@@ -70,7 +70,7 @@ class Train(WithLabels):
         self.write("labels.csv", HEADER + "a.png,9,9,9\n\na.png,900,9,9\n")
         self.assertIn("line 4: the head lies outside", fctf("train", self.labels, "-o", self.model, status=1).stderr)
         self.assertIn("line 4: the head lies outside", fctf("eval", self.labels, status=1).stderr)
-        self.assertEqual(self.model.read_text(), "precious")
+        self.assertEqual(self.model.read_bytes(), b"FCTF\r\nprecious")
 
     def test_a_bad_output_is_refused_before_training(self):
         self.assertIn("cannot write", fctf("train", self.labels, "-o", self.folder / "no/m.fctf", status=1).stderr)

@@ -66,6 +66,7 @@ std::vector<std::string> recipeSeeds() {
 std::vector<std::string> labelsSeeds() {
     return {"image,head_x,head_y,head_radius,belly_x,belly_y,tilt,ignore,sequence\na.jpg,98.5,94,36,125,130,-12,,\n"
             "a.jpg,210,60,20,,,,1,\n\"b, \"\"c\"\".jpg\",,,,,,,,hall\n",
+            "image,body_left,body_top,body_right,body_bottom,belly_x,belly_y,name\na.jpg,1,2,30,40,9,9,'=Tom\n",
             "\xEF\xBB\xBFsep=;\r\nImage;Head X;Head Y;Head Radius;Ignore\r\ncats\\a.jpg;1,5;2e1;+3;TRUE\r\n"};
 }
 
@@ -75,6 +76,7 @@ std::vector<std::string> importSeeds() {
 <size><width>90</width><height>80</height></size><object><name>cat</name><difficult>0</difficult>
 <bndbox><xmin>1</xmin><ymin>2</ymin><xmax>60</xmax><ymax>70</ymax></bndbox><part><name>head</name>
 <bndbox><xmin>5</xmin><ymin>5</ymin><xmax>30</xmax><ymax>30</ymax></bndbox></part></object></annotation>)",
+        "0 0.5 0.5 0.2 0.3\r\n1 0,5 0,5 0,2 0,3 0,4\n15 .1 .1 .5 .1 .6 .4 .5 .8 .1 .8\n",
         "9 175 160 239 162 199 199 149 121 137 78 166 93 281 101 312 96 296 133",
         R"({"images":[{"id":1,"file_name":"a.jpg","width":9,"height":8}],
 "categories":[{"id":"c","name":"cat","keypoints":["left_eye","right_eye","belly"]},{"id":2,"name":"head"}],
@@ -82,13 +84,14 @@ std::vector<std::string> importSeeds() {
 "keypoints":[2,2,2,4,2,2,4,5,1]},{"image_id":1,"category_id":2,"bbox":[1,1,3,3],"iscrowd":true,
 "segmentation":{"size":[8,9],"counts":"9350O1"}},{"image_id":1,"category_id":"c","bbox":[0,0,9,8],
 "segmentation":{"size":[8,9],"counts":[9,3,5,3]}}]})",
-        R"({"imagePath":"a.jpg","imageWidth":90,"imageHeight":80,"shapes":[
+        R"({"imagePath":"a.jpg","imageWidth":90,"imageHeight":80,"flags":{"cat":true},"shapes":[
+{"label":"cat","shape_type":"mask","points":[[1,1],[2,1]],"mask":"UDUgMiAxIDI1NQoA/w=="},
 {"label":"head","shape_type":"circle","points":[[20,20],[30,20]],"group_id":1},
 {"label":"cat","shape_type":"polygon","points":[[1,1],[60,1],[60,60]],"group_id":1},
 {"label":"eyes","shape_type":"line","points":[[15,20],[25,21]]},
 {"label":"belly","shape_type":"point","points":[[40,40]],"group_id":null}]})",
         R"({"image":"a.jpg","width":90,"height":80,"cats":[{"score":0.9,"head":{"x":1,"y":2,"radius":3},
-"belly":{"x":4,"y":5},"tilt":-4.2}]} {"image":"b.jpg","cats":[]})"};
+"belly":{"x":4,"y":5},"body":{"left":0,"top":0,"right":9,"bottom":9},"tilt":-4.2}]} {"image":"b.jpg","cats":[]})"};
 }
 
 std::vector<std::string> pictureSeeds() {

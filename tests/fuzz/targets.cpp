@@ -8,8 +8,7 @@
 #include <fctf/stream.h>
 
 #include "archive.h"
-#include "importing/assembly.h"
-#include "importing/formats.h"
+#include "importing/importer.h"
 #include "inspection/descriptions.h"
 #include "model_format.h"
 #include "pictures/pictures.h"
@@ -66,9 +65,12 @@ void readLabels(const std::string& input) {
 }
 
 void readImport(const std::string& input) {
-    const char* name = input.starts_with('<') ? "fuzz.xml" : input.starts_with('9') ? "fuzz.jpg.cat" : "fuzz.json";
+    const char* name = input.starts_with('<')   ? "fuzz.xml"
+                       : input.starts_with('9') ? "fuzz.jpg.cat"
+                       : input.starts_with('0') ? "fuzz.txt"
+                                                : "fuzz.json";
     for (const Annotation& annotation : parseAnnotations(input, name)) {
-        assemble(annotation.shapes, {}, [](const Box& body) { return Label{{centreOf(body), 10}}; });
+        assemble(annotation.shapes, {}, std::array{Cat{{{20, 20}, 10}, {}}});
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdlib>
 
+#include <glib.h>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -10,6 +11,15 @@ namespace {
 
 // As in the command, OpenCV starts no threads of its own. ThreadSanitizer could not follow them.
 [[maybe_unused]] const bool kSerialOpenCv = (cv::setNumThreads(0), true);
+
+// libvips warns of each damaged picture, and the tests make other warnings fatal.
+[[maybe_unused]] const bool kVipsMayWarn =
+    (g_test_log_set_fatal_handler(
+         [](const gchar* domain, GLogLevelFlags level, const gchar*, gpointer) -> gboolean {
+             return static_cast<gboolean>(g_strcmp0(domain, "VIPS") != 0 || (level & G_LOG_LEVEL_WARNING) == 0);
+         },
+         nullptr),
+     true);
 
 } // namespace
 

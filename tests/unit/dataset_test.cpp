@@ -66,6 +66,11 @@ TEST_F(Labels, AnyNameIsReadBackAndNoneIsAFormula) {
     }
 }
 
+TEST_F(Labels, FindAPictureHoweverItsAccentsAreSpelled) {
+    writeFile(folder_ / "\xC3\xA9.png", "");
+    EXPECT_EQ(read("image,head_x,head_y,head_radius\ne\xCC\x81.png")[0].file, folder_ / "\xC3\xA9.png");
+}
+
 TEST_F(Labels, ReadTheSameHoweverTheyWereSaved) {
     const std::vector<LabelledPicture> expected{
         {folder_ / "cats/a, b.jpg", {{{{10.5, 20}, 5}, Point{11, 30.25}}, {{{1, 2}, 3}, std::nullopt, true}}},

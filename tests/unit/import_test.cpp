@@ -1,6 +1,5 @@
 #include <opencv2/imgproc.hpp>
 
-#include "importing/formats.h"
 #include "importing/importer.h"
 #include "pictures/pictures.h"
 #include "support/checks.h"
@@ -16,7 +15,11 @@ using testing::IsEmpty;
 
 auto isLabel(const Label& expected, double pixels = 1e-3) {
     return testing::Truly([=](const Label& cat) {
-        return distance(cat.head.centre, expected.head.centre) <= pixels &&
+        const Box body = cat.body.value_or(Box());
+        const Box wanted = expected.body.value_or(Box());
+        return distance({body.left, body.top}, {wanted.left, wanted.top}) <= pixels &&
+               distance({body.right, body.bottom}, {wanted.right, wanted.bottom}) <= pixels &&
+               distance(cat.head.centre, expected.head.centre) <= pixels &&
                std::abs(cat.head.radius - expected.head.radius) <= pixels &&
                distance(cat.belly.value_or(Point{-9, -9}), expected.belly.value_or(Point{-9, -9})) <= pixels &&
                std::abs(cat.tilt.value_or(999) - expected.tilt.value_or(999)) < 0.1 && cat.ignore == expected.ignore;
@@ -35,8 +38,10 @@ protected:
 
     std::optional<LabelledPicture> read(const std::string& name, const std::string& text) {
         writeFile(place(name), text);
-        const Imported imported = importPicture(readAnnotations(folder_ / name).at(0), options_);
-        return imported.headless ? std::nullopt : std::optional(imported.picture);
+        const Annotation annotation = readAnnotations(folder_ / name).at(0);
+        const std::filesystem::path file = pictureOf(annotation, options_);
+        const std::optional<std::vector<Label>> found = importCats(annotation, file, options_);
+        return found ? std::optional(LabelledPicture{file, *found}) : std::nullopt;
     }
     std::vector<Label> cats(const std::string& name, const std::string& text) {
         const LabelledPicture picture = read(name, text).value_or(LabelledPicture());
@@ -64,27 +69,30 @@ protected:
     }
 
     static constexpr Circle kHead{{70, 45}, 27.5};
+    static constexpr Box kBox{40, 20, 100, 70};
     static constexpr const char* kCocoHead = R"({"image_id": 7, "category_id": 1, "bbox": [40, 20, 60, 50]})";
     TempFolder folder_;
     ImportOptions options_;
 };
 
-TEST_F(Import, OxfordsBoxIsTheHeadAndItsTrimapGivesTheBelly) {
+TEST_F(Import, OxfordsBoxIsTheHeadAndItsTrimapGivesTheBodyAndBelly) {
     cv::Mat trimap(160, 200, CV_8U, 2);
     trimap({100, 80, 20, 40}) = 1;
     trimap({120, 80, 40, 40}) = 3;
     picture("annotations/trimaps/a.png", trimap);
     EXPECT_THAT(cats("annotations/xmls/a.xml", voc("OXFORD-IIIT Pet Dataset", object("cat"))),
-                ElementsAre(isLabel({kHead, Point{125, 100}})));
+                ElementsAre(isLabel({kHead, Point{125, 100}, false, {}, Box{100, 80, 140, 120}})));
     EXPECT_THAT(cats("annotations/xmls/a.xml", voc("OXFORD-IIIT Pet Dataset", object("dog"))), IsEmpty());
     picture("annotations/trimaps/a.png", trimap * 80);
     EXPECT_THAT([&] { cats("annotations/xmls/a.xml", voc("OXFORD", object("cat"))); },
                 failsWith("a.xml: ", "a.png is not a trimap"));
 }
 
-TEST_F(Import, AWholeCatIsNeverAHeadOrBackground) {
+TEST_F(Import, AWholeCatIsABody) {
     const std::string whole = voc("The VOC2007 Database", object("cat"));
-    EXPECT_FALSE(read("Annotations/a.xml", whole));
+    EXPECT_THAT(cats("Annotations/a.xml", whole), ElementsAre(isLabel({.head = {}, .body = kBox})));
+    EXPECT_THAT(cats("Annotations/a.xml", voc("", object("cat", "<difficult>1</difficult>"))),
+                ElementsAre(isLabel({.head = {}, .ignore = true, .body = kBox})));
     options_.headFinder = toyModel();
     EXPECT_THAT(cats("Annotations/a.xml", whole),
                 ElementsAre(testing::Field(&Label::head, testing::Truly([](const Circle& head) {
@@ -131,8 +139,10 @@ TEST_F(Import, CocoMasksOfEveryKindGiveTheBelly) {
                 "keypoints": [80,50,2, 0,0,0, 60,30,1], "segmentation": )" +
             mask + "},";
         EXPECT_THAT(cats("annotations/set.json", coco(body + kCocoHead)),
-                    ElementsAre(isLabel({kHead, Point{120, 80}, false, 45})))
+                    ElementsAre(isLabel({kHead, Point{120, 80}, false, 45, Box{30, 10, 160, 130}})))
             << mask;
+        EXPECT_THAT(cats("annotations/set.json", coco(body.substr(0, body.size() - 1))),
+                    ElementsAre(isLabel({{}, Point{120, 80}, false, {}, Box{30, 10, 160, 130}})));
     }
     EXPECT_THAT(cats("annotations/set.json", coco(R"({"image_id": 7, "category_id": 3, "bbox": []})")), IsEmpty());
 }
@@ -160,7 +170,79 @@ TEST_F(Import, LabelMePolygonsOfOneGroupAreOneCat) {
     const std::string head = R"({"label": "ignore", "group_id": 1, "points": [[40, 20], [100, 70]],
                                  "shape_type": "rectangle"})";
     EXPECT_THAT(cats("marks/a.json", labelMe(piece(20) + piece(100) + head)),
-                ElementsAre(isLabel({kHead, Point{70, 90}, true})));
+                ElementsAre(isLabel({kHead, Point{70, 90}, true, {}, Box{20, 80, 120, 100}})));
+}
+
+TEST_F(Import, ACrowdIsIgnoredButNotTheHeadsInIt) {
+    const std::string crowd = R"({"image_id": 7, "category_id": 2, "bbox": [-5, 0, 300, 99], "iscrowd": 1},)";
+    EXPECT_THAT(cats("annotations/set.json", coco(crowd + kCocoHead)),
+                ElementsAre(isLabel({kHead}), isLabel({.head = {}, .ignore = true, .body = Box{0, 0, 200, 99}})));
+}
+
+// The mask is a PGM of two pixels, of which the second is set.
+TEST_F(Import, ALabelMeMaskGivesABellyAndNoTilt) {
+    const std::string mask =
+        R"(, "shape_type": "mask", "points": [[60, 40], [61, 41]], "mask": "UDUgMiAxIDI1NQoA/w=="})";
+    EXPECT_THAT(cats("marks/a.json", labelMe(R"({"label": "cat")" + mask)),
+                ElementsAre(isLabel({.head = {}, .belly = Point{61.5, 40.5}, .body = Box{60, 40, 62, 42}})));
+    EXPECT_THAT(cats("marks/a.json", labelMe(R"({"label": "head")" + mask)), ElementsAre(isLabel({{{61, 41}, 1}})));
+}
+
+TEST_F(Import, ACatThatIsNotDrawnIsNeverBackground) {
+    const auto flagged = [](const std::string& flags) { return labelMe("").insert(1, R"("flags": )" + flags + ","); };
+    EXPECT_FALSE(read("marks/a.json", flagged(R"({"Cat": true, "dog": false})")));
+    EXPECT_THAT(cats("marks/a.json", flagged(R"({"cat": false, "dog": true})")), IsEmpty());
+    EXPECT_THAT(cats("marks/a.json", flagged("null")), IsEmpty());
+    for (const char* shape : {R"({"label": "cat", "shape_type": "point", "points": [[9, 9]]})",
+                              R"({"label": "cat", "shape_type": "line", "points": [[9, 9], [90, 90]]})",
+                              R"({"label": "belly", "shape_type": "point", "points": [[9, 9]]})"}) {
+        EXPECT_FALSE(read("marks/a.json", labelMe(shape))) << shape;
+    }
+}
+
+TEST_F(Import, AnAnnotationIsNeverItsOwnPicture) {
+    for (const std::string name : {"b.json", "", "b"}) {
+        EXPECT_THAT([&] { read("b.json", R"({"imageData": "AAAA", "shapes": [], "imagePath": ")" + name + "\"}"); },
+                    failsWith("b.json: its picture", "is not a file"));
+    }
+    EXPECT_THAT(cats("images/a.json", R"({"imageData": "AAAA", "shapes": [], "imagePath": "a.json"})"), IsEmpty());
+}
+
+TEST_F(Import, YoloGivesBoxesAndOutlines) {
+    writeFile(place("classes.txt"), "\xEF\xBB\xBF"
+                                    "dog\r\nCat\r\ncat head\r\n\r\n");
+    for (const char* text : {"1 .35 .28125 .3 .3125", "0 .5 .5 .1 .1\r\n\r\n1.0\t0,35  2.8125e-1 0,3 0,3125 0,9\r\n",
+                             "1 .2 .125 .5 .125 .5 .4375 .2 .4375\n"}) {
+        EXPECT_THAT(cats("labels/a.txt", text), ElementsAre(isLabel({.head = {}, .body = kBox}))) << text;
+    }
+    EXPECT_THAT(cats("labels/a.txt", "1 .2 .125 .3 .125 .5 .125 .5 .4375 .2 .4375\n2 .35 .28125 .3 .3125"),
+                ElementsAre(isLabel({kHead, Point{70, 45}, false, {}, kBox})));
+    EXPECT_THAT(cats("images/a.txt", "1 .35 .28125 .3 .3125 0.2"),
+                ElementsAre(isLabel({.head = {}, .ignore = true, .body = kBox})));
+    EXPECT_THAT(cats("labels/a.txt", ""), IsEmpty());
+    EXPECT_THAT([&] { read("labels/a.txt", "\n3 .5 .5 .1 .1"); }, failsWith("a.txt: line 2: ", "names no class 3"));
+    EXPECT_THAT([&] { read("labels/a.txt", "1 70 45 60 50"); }, failsWith("line 1", "fractions"));
+    picture("images/a.PNG", toyFrame({200, 160}, {}));
+    EXPECT_THAT([&] { read("labels/a.txt", ""); }, failsWith("a.jpg or ", "a.PNG"));
+}
+
+TEST_F(Import, YolosClassesAreNamedByTheNearestListOrByTheirNumbers) {
+    const std::string box = "1 .35 .28125 .3 .3125";
+    const auto isTheCat = ElementsAre(isLabel({.head = {}, .body = kBox}));
+    options_.vocabulary.bodies = {"1"};
+    EXPECT_THAT(cats("labels/a.txt", box), isTheCat);
+    options_ = {};
+    writeFile(place("obj.names"), "\ncat\n");
+    EXPECT_THAT(cats("labels/a.txt", box), isTheCat);
+    for (const char* names :
+         {"nc: 2\nnames: ['dog', cat]", "names:\n  1: cat # mine\n  0: dog", "names:\n- a\n- cat"}) {
+        writeFile(place("data.yaml"), names);
+        EXPECT_THAT(cats("labels/a.txt", box), isTheCat) << names;
+    }
+    writeFile(place("data.yaml"), "kpt_shape: [2, 3]\nnames: [dog, cat]");
+    EXPECT_THAT(cats("labels/a.txt", box + " .9 .9 2 0 0 0"), isTheCat);
+    writeFile(place("data.yaml"), "names: [dog");
+    EXPECT_THAT([&] { read("labels/a.txt", box); }, failsWith("data.yaml does not list"));
 }
 
 TEST_F(Import, ANamesakeIsTakenOnlyIfThePicturesFolderIsGone) {
@@ -182,6 +264,16 @@ TEST_F(Import, WeakAlarmsOfTheDetectorAreIgnored) {
                                     R"({"image": "images/a.jpg", "cats": [)" +
                                         alarm(0.9) + "," + alarm(0.2) + "]}\r\n\r\n"),
                 ElementsAre(isLabel({kHead, Point{1, 2}, false, -4}), isLabel({kHead, Point{1, 2}, true, -4})));
+}
+
+TEST_F(Import, AGuessedHeadIsNoHead) {
+    const auto found = [](const char* seen) {
+        return cv::format(R"({"image": "images/a.jpg", "cats": [{"head": {"x": 70, "y": 45, "radius": 27.5, "seen": %s},
+            "body": {"left": 40, "top": 20, "right": 100, "bottom": 70}}]})",
+                          seen);
+    };
+    EXPECT_THAT(cats("found.jsonl", found("true")), ElementsAre(isLabel({.head = kHead, .body = kBox})));
+    EXPECT_THAT(cats("found.txt", found("false")), ElementsAre(isLabel({.head = {}, .body = kBox})));
 }
 
 TEST_F(Import, MistakesNameTheFileAndTheCause) {

@@ -2,11 +2,14 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
 #include <fctf/detector.h>
+#include <fctf/json.h>
 
 #include "hierarchy.h"
 
@@ -22,6 +25,17 @@ struct SearchArguments {
 
     [[nodiscard]] Model loadModel() const;
 };
+
+struct Job {
+    std::filesystem::path picture;
+    /// Where to write it with its cats drawn, if anywhere.
+    std::filesystem::path drawing{};
+};
+
+/// Searches the pictures side by side, and hands each report to `use`, in order, with its job's index.
+/// A picture that fails is reported and the rest are still done. Returns whether none failed.
+bool searchPictures(std::span<const Job> jobs, const SearchArguments& search,
+                    const std::function<void(std::size_t, const PictureReport&)>& use);
 
 struct DetectArguments {
     std::vector<std::filesystem::path> paths;

@@ -5,7 +5,7 @@
 
 #include <fctf/error.h>
 
-#include "batch.h"
+#include "commands.h"
 #include "console.h"
 #include "evaluation/page.h"
 #include "files.h"
@@ -17,12 +17,14 @@
 namespace fctf::cli {
 namespace {
 
+constexpr std::string_view kCurveOpening = "score,recall,false_alarms\n";
+
 double rounded(double value) {
     return std::nearbyint(value * 1000) / 1000;
 }
 
 std::string curveTable(const Evaluation& result) {
-    std::string text = "score,recall,false_alarms\n";
+    std::string text(kCurveOpening);
     for (const auto& [score, recall, falseAlarms] : result.curve) {
         text += cv::format("%.9g,%.5f,%.5f\n", score, recall, falseAlarms);
     }
@@ -66,10 +68,10 @@ int eval(const EvalArguments& arguments) {
     const Criterion criterion =
         withErrorPrefix(arguments.labels.string(), [&] { return criterionFor(pictures, arguments.criterion); });
     const std::string criterionName(kCriterionNames[static_cast<int>(criterion)]);
-    for (const auto& [output, other] :
-         {std::pair{arguments.report, arguments.curve}, {arguments.curve, arguments.report}}) {
+    for (const auto& [output, opening, other] : {std::tuple{arguments.report, kPageOpening, arguments.curve},
+                                                 {arguments.curve, kCurveOpening, arguments.report}}) {
         if (!output.empty()) {
-            checkOutput(output, {arguments.labels, arguments.search.model, other}, pictures);
+            checkOutput(output, opening, {arguments.labels, arguments.search.model, other}, pictures);
         }
     }
     std::vector<Job> jobs(pictures.size());

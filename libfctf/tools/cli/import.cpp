@@ -1,13 +1,10 @@
 #include <map>
+#include <set>
 
-#include <fctf/error.h>
-
-#include "attempts.h"
 #include "commands.h"
-#include "importing/formats.h"
+#include "console.h"
 #include "importing/importer.h"
 #include "inspection/descriptions.h"
-#include "list_files.h"
 #include "pictures/pictures.h"
 #include "write_file.h"
 
@@ -16,33 +13,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<fs::path> annotationFiles(const std::vector<fs::path>& paths) {
-    std::vector<fs::path> files;
-    for (const fs::path& path : paths) {
-        const std::vector<fs::path> found =
-            fs::is_directory(path) ? filesIn(path, isAnnotationFile) : std::vector{path};
-        if (found.empty()) {
-            throw Error(path.string() +
-                        ": the folder holds no annotations; if its pictures show no cat, give it with --cat-free");
-        }
-        files.insert(files.end(), found.begin(), found.end());
-    }
-    return files;
-}
-
 // Classes that are not known to be cats make their pictures cat-free, so the user must see which they were.
-void reportClasses(const std::vector<Annotation>& annotations, const Vocabulary& vocabulary) {
+// Gives the files that have a cat.
+std::set<fs::path> reportClasses(const std::vector<Annotation>& annotations, const Vocabulary& vocabulary) {
     constexpr std::size_t kNamed = 100;
     std::map<std::string, int> others;
-    bool anyCat = false;
+    std::set<fs::path> withCats;
     for (const Annotation& annotation : annotations) {
-        anyCat = anyCat || !annotation.cats.empty();
-        for (const Shape& shape : annotation.shapes) {
+        bool anyCat = !annotation.cats.empty();
+        const auto count = [&](const Shape& shape) {
             if (vocabulary.partOf(shape) == Part::Other) {
                 ++others[shape.name];
             } else {
                 anyCat = true;
             }
+        };
+        std::ranges::for_each(annotation.shapes, count);
+        std::ranges::for_each(annotation.flags, [&](const std::string& flag) { count({flag, {}}); });
+        if (anyCat) {
+            withCats.insert(annotation.source);
         }
     }
     std::string list;
@@ -51,39 +40,110 @@ void reportClasses(const std::vector<Annotation>& annotations, const Vocabulary&
         list += ++named > kNamed ? "" : cv::format("%s\"%s\" (%d)", list.empty() ? "" : ", ", name.c_str(), count);
     }
     list += named > kNamed ? " and more" : "";
-    if (!anyCat && !others.empty()) {
+    if (withCats.empty() && !others.empty()) {
         throw Error("none of these classes is known to be a cat: " + list +
                     ". Name yours with --head-class or --cat-class, or give the pictures with --cat-free");
     }
     if (!others.empty()) {
         printNote("taken not to be cats: " + list);
     }
+    return withCats;
 }
 
-void reportHeadless(const std::vector<fs::path>& pictures, bool sought) {
-    constexpr std::size_t kNamed = 10;
-    for (const fs::path& picture : std::span(pictures).first(std::min(pictures.size(), kNamed))) {
-        printNote(picture.string() + ": left out, as a cat or a belly in it has no head");
+/// A picture, and all that is said of it.
+struct Subject {
+    fs::path file;
+    /// Without those from a set that has no cats, such as COCO's people, unless there are no others.
+    std::vector<const Annotation*> annotations{};
+    bool fromCatlessSet = true;
+};
+
+std::vector<Subject> subjectsOf(const std::vector<Annotation>& annotations, const std::set<fs::path>& withCats,
+                                const ImportOptions& options, Attempts& attempts) {
+    const std::vector<fs::path> files =
+        attempts.run(annotations, [&](const Annotation& annotation) { return pictureOf(annotation, options); });
+    std::vector<Subject> subjects;
+    std::map<fs::path, std::size_t> known;
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        if (files[i].empty()) {
+            continue;
+        }
+        const auto [entry, isNew] = known.try_emplace(fs::weakly_canonical(files[i]), subjects.size());
+        Subject& subject = isNew ? subjects.emplace_back(Subject{files[i]}) : subjects[entry->second];
+        const bool catless = !annotations[i].alone && !withCats.contains(annotations[i].source);
+        if (subject.fromCatlessSet) {
+            subject.annotations = {&annotations[i]};
+            subject.fromCatlessSet = catless;
+        } else if (!catless) {
+            subject.annotations.push_back(&annotations[i]);
+        }
     }
-    if (pictures.size() > kNamed) {
-        printNote(cv::format("and %zu more", pictures.size() - kNamed));
-    }
-    if (!pictures.empty() && !sought) {
-        printNote("--find-heads lets the model propose those heads; --head-class cat says that the boxes are heads");
-    }
+    return subjects;
 }
+
+struct Outcome {
+    std::optional<std::vector<Label>> cats;
+    /// Why it is left out, unless an error has said so.
+    const char* reason = nullptr;
+};
 
 // One file's cats are not to be taken for background because another file, or --cat-free, has none there.
-std::vector<LabelledPicture> withoutRepeats(const std::vector<LabelledPicture>& all) {
-    std::vector<LabelledPicture> pictures;
-    std::map<fs::path, std::size_t> known;
-    for (const LabelledPicture& picture : all) {
-        const auto [entry, isNew] = known.try_emplace(fs::weakly_canonical(picture.file), pictures.size());
-        if (isNew) {
-            pictures.push_back(picture);
-        } else if (pictures[entry->second].cats != picture.cats) {
-            throw Error(picture.file.string() + ": it is given twice, with different cats; leave one out");
+Outcome outcomeOf(const Subject& subject, bool allRead, const ImportOptions& options) {
+    if (subject.fromCatlessSet && !allRead) {
+        return {{}, "a file that could not be read may have its cats"};
+    }
+    std::optional<std::vector<Label>> agreed;
+    for (const Annotation* annotation : subject.annotations) {
+        const std::optional<std::vector<Label>> cats = importCats(*annotation, subject.file, options);
+        if (!cats) {
+            return {{}, "a cat in it has neither a head nor a box or an outline"};
         }
+        if (agreed && agreed != cats) {
+            throw Error(subject.file.string() + ": it is given twice, with different cats, by " +
+                        subject.annotations[0]->source.string() + " and " + annotation->source.string() +
+                        "; leave one out");
+        }
+        agreed = cats;
+    }
+    return {agreed};
+}
+
+std::vector<LabelledPicture> picturesOf(const ImportArguments& arguments, const ImportOptions& options,
+                                        Attempts& attempts) {
+    std::vector<fs::path> files;
+    for (const fs::path& path : arguments.paths) {
+        std::ranges::move(annotationsAt(path, options), std::back_inserter(files));
+    }
+    std::vector<Annotation> annotations = joined(attempts.run(files, [](const fs::path& file) {
+        std::vector<Annotation> read = readAnnotations(file);
+        if (read.empty()) {
+            printNote(file.string() + ": skipped, as it has no objects");
+        }
+        return read;
+    }));
+    const bool allRead = attempts.allDone;
+    const std::set<fs::path> withCats = reportClasses(annotations, options.vocabulary);
+    for (const fs::path& path : arguments.catFree) {
+        for (const fs::path& file : picturesAt(path)) {
+            const fs::path place = fs::absolute(file).lexically_normal();
+            annotations.push_back({.source = place, .picture = place, .alone = true});
+        }
+    }
+    const std::vector<Subject> subjects = subjectsOf(annotations, withCats, options, attempts);
+    const std::vector<Outcome> outcomes =
+        attempts.run(subjects, [&](const Subject& subject) { return outcomeOf(subject, allRead, options); });
+    constexpr int kNamed = 10;
+    int leftOut = 0;
+    std::vector<LabelledPicture> pictures;
+    for (std::size_t i = 0; i < subjects.size(); ++i) {
+        if (const Outcome& outcome = outcomes[i]; outcome.cats) {
+            pictures.push_back({subjects[i].file, *outcome.cats, arguments.sequence});
+        } else if (outcome.reason != nullptr && ++leftOut <= kNamed) {
+            printNote(subjects[i].file.string() + ": left out, as " + outcome.reason);
+        }
+    }
+    if (leftOut > kNamed) {
+        printNote(cv::format("and %d more", leftOut - kNamed));
     }
     return pictures;
 }
@@ -109,34 +169,10 @@ int importLabels(const ImportArguments& arguments) {
                                 arguments.masks,
                                 arguments.findHeads ? std::optional(Model::builtIn()) : std::nullopt};
     Attempts attempts;
-    std::vector<fs::path> headless;
-    std::vector<LabelledPicture> pictures = arenaOf(arguments.threads).execute([&] {
-        const std::vector<Annotation> annotations =
-            joined(attempts.run(annotationFiles(arguments.paths), readAnnotations));
-        reportClasses(annotations, options.vocabulary);
-        std::vector<LabelledPicture> imported;
-        for (const Imported& outcome : attempts.run(
-                 annotations, [&](const Annotation& annotation) { return importPicture(annotation, options); })) {
-            if (outcome.headless) {
-                headless.push_back(outcome.picture.file);
-            } else if (!outcome.picture.file.empty()) {
-                imported.push_back(outcome.picture);
-            }
-        }
-        return imported;
-    });
-    for (const fs::path& path : arguments.catFree) {
-        for (const fs::path& file : picturesAt(path)) {
-            pictures.push_back({file, {}});
-        }
-    }
-    reportHeadless(headless, arguments.findHeads);
-    pictures = withoutRepeats(pictures);
+    const std::vector<LabelledPicture> pictures =
+        arenaOf(arguments.threads).execute([&] { return picturesOf(arguments, options, attempts); });
     if (pictures.empty()) {
         throw Error("no picture could be imported");
-    }
-    for (LabelledPicture& picture : pictures) {
-        picture.sequence = arguments.sequence;
     }
     writeLabels(arguments.output, pictures);
     printNote(describe(pictures) + "wrote " + arguments.output.string());

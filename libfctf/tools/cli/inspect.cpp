@@ -2,13 +2,13 @@
 
 #include <fctf/opencv.h>
 
-#include "attempts.h"
 #include "commands.h"
+#include "console.h"
 #include "inspection/descriptions.h"
 #include "inspection/figures.h"
 #include "labels/fit.h"
+#include "list_files.h"
 #include "outputs.h"
-#include "words.h"
 
 namespace fctf::cli {
 namespace {
@@ -73,7 +73,7 @@ void drawAll(const InspectArguments& arguments, const std::vector<LabelledPictur
 
 int inspect(const InspectArguments& arguments) {
     const fs::path& subject = arguments.subject;
-    const std::string extension = asWord(subject.extension().string());
+    const std::string extension = extensionOf(subject);
     const bool draws = !arguments.drawFolder.empty();
     Attempts attempts;
     if (extension == ".csv" || extension == ".tsv" || extension == ".txt") {

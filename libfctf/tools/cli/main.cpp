@@ -95,7 +95,7 @@ CLI::App* addImport(CLI::App& app, ImportArguments& arguments) {
     CLI::App* command = app.add_subcommand("import", "Make a labels.csv from other annotations");
     command
         ->add_option("paths", arguments.paths,
-                     "PASCAL VOC, CAT, COCO or LabelMe files, the output of fctf detect, or folders of them")
+                     "YOLO, PASCAL VOC, CAT, COCO or LabelMe files, the output of fctf detect, or folders of them")
         ->type_name("PATH");
     command->add_option("-o,--output", arguments.output, "The labels file to write")
         ->required()
@@ -104,7 +104,9 @@ CLI::App* addImport(CLI::App& app, ImportArguments& arguments) {
         ->type_name("PATH")
         ->allow_extra_args(false);
     command->add_option("--images", arguments.images, "The folder of the annotations' pictures")->type_name("DIR");
-    command->add_option("--masks", arguments.masks, "A folder of trimaps, as in Oxford-IIIT Pet, for the bellies")
+    command
+        ->add_option("--masks", arguments.masks,
+                     "A folder of trimaps, as in Oxford-IIIT Pet, for the bodies and bellies")
         ->type_name("DIR");
     command->add_option("--head-class", arguments.headClasses, "A class that marks a cat's head")
         ->type_name("NAME")

@@ -1,6 +1,5 @@
 cli_lib = static_library(
     'fctf-cli',
-    'batch.cpp',
     'console.cpp',
     'detect.cpp',
     'eval.cpp',

@@ -52,7 +52,7 @@ int train(const TrainArguments& arguments) {
             inputs.push_back(file);
         }
     }
-    checkOutput(arguments.output, inputs, pictures);
+    checkOutput(arguments.output, "FCTF\r\n", inputs, pictures);
 
     ProgressLog log;
     log.print("reading " + std::to_string(pictures.size()) + " pictures");

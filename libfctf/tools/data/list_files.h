@@ -4,7 +4,14 @@
 #include <filesystem>
 #include <vector>
 
+#include "words.h"
+
 namespace fctf {
+
+/// In lower case, with its full stop.
+inline std::string extensionOf(const std::filesystem::path& file) {
+    return asWord(file.extension().string());
+}
 
 /// The files in a folder and its subfolders that are `wanted`, by name. Hidden files and folders are left out.
 inline std::vector<std::filesystem::path> filesIn(const std::filesystem::path& folder,

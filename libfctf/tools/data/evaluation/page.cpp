@@ -8,6 +8,7 @@
 #include "geometry.h"
 #include "labels/fit.h"
 #include "parallel.h"
+#include "pictures/jpeg.h"
 
 namespace fctf {
 namespace {
@@ -37,12 +38,6 @@ std::string escaped(std::string_view bytes) {
     return taken(g_markup_escape_text(taken(g_utf8_make_valid(std::string(bytes).c_str(), -1)).c_str(), -1));
 }
 
-std::string document(const std::string& title, const std::string& body) {
-    return std::string(R"(<!DOCTYPE html><html lang="en"><meta charset="utf-8">)"
-                       R"(<meta name="viewport" content="width=device-width"><title>)") +
-           title + "</title><style>" + std::string(kStyle) + "</style><h1>" + title + "</h1>\n" + body + "</html>\n";
-}
-
 // Each row's first cell is its heading.
 std::string table(const std::vector<std::vector<std::string>>& rows) {
     std::string page = "<table>";
@@ -58,8 +53,8 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
 std::string figure(const cv::Mat& picture, const std::string& caption) {
     const std::string bytes = encodeJpeg(picture, 85);
     return R"(<figure><img width="160" height="160" alt="" src="data:image/jpeg;base64,)" +
-           taken(g_base64_encode(bytesOf(bytes), bytes.size())) + R"("><figcaption>)" + caption +
-           "</figcaption></figure>\n";
+           taken(g_base64_encode(reinterpret_cast<const guchar*>(bytes.data()), bytes.size())) + R"("><figcaption>)" +
+           caption + "</figcaption></figure>\n";
 }
 
 // Recall against false alarms, on a logarithmic axis.
@@ -233,19 +228,19 @@ std::string reportPage(const PageHeading& heading, std::span<const ScoredPicture
                                return cat.score < heading.threshold;
                            }));
     const std::string misplaced = isByBody(criterion) ? "box" : "belly";
-    return document(
-        "fctf evaluation",
-        "<p>" + escaped(heading.model) + " on " + escaped(heading.labels) +
-            cv::format(": %zu pictures with %zu cats, by the criterion %s. At a threshold of %g, the dot on the curve, "
-                       "it finds <b>%.1f%%</b> of the cats and raises <b>%.3f</b> false alarms a picture.</p>\n",
-                       result.pictures, result.cats, heading.criterion.c_str(), heading.threshold, 100 * usual.recall,
-                       usual.falseAlarms) +
-            plot(result.curve, usual) + summaryOf(result) + "<h2>Recall at that threshold</h2>\n" +
-            recallTables(cases.cats, heading.threshold, criterion) +
-            "<h2>Worst misses</h2>\n<p>The labels of the cats that scored lowest.</p>\n" +
-            gallery(misses, files, {0, 255, 64}, misplaced + " misplaced") +
-            "<h2>Worst false alarms</h2>\n<p>The highest scores that hit no label. Some may be cats with a misplaced " +
-            misplaced + ", or that nobody labelled.</p>\n" + gallery(cases.falseAlarms, files, {255, 48, 48}, ""));
+    return std::string(kPageOpening) + "<style>" + std::string(kStyle) + "</style><h1>fctf evaluation</h1>\n<p>" +
+           escaped(heading.model) + " on " + escaped(heading.labels) +
+           cv::format(": %zu pictures with %zu cats, by the criterion %s. At a threshold of %g, the dot on the curve, "
+                      "it finds <b>%.1f%%</b> of the cats and raises <b>%.3f</b> false alarms a picture.</p>\n",
+                      result.pictures, result.cats, heading.criterion.c_str(), heading.threshold, 100 * usual.recall,
+                      usual.falseAlarms) +
+           plot(result.curve, usual) + summaryOf(result) + "<h2>Recall at that threshold</h2>\n" +
+           recallTables(cases.cats, heading.threshold, criterion) +
+           "<h2>Worst misses</h2>\n<p>The labels of the cats that scored lowest.</p>\n" +
+           gallery(misses, files, {0, 255, 64}, misplaced + " misplaced") +
+           "<h2>Worst false alarms</h2>\n<p>The highest scores that hit no label. Some may be cats with a misplaced " +
+           misplaced + ", or that nobody labelled.</p>\n" + gallery(cases.falseAlarms, files, {255, 48, 48}, "") +
+           "</html>\n";
 }
 
 } // namespace fctf

@@ -4,6 +4,11 @@
 
 namespace fctf {
 
+/// How every page begins.
+inline constexpr std::string_view kPageOpening =
+    R"(<!DOCTYPE html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">)"
+    "<title>fctf evaluation</title>";
+
 struct PageHeading {
     std::string labels;
     std::string model;

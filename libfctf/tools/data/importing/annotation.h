@@ -10,7 +10,7 @@
 #include "geometry.h"
 #include "labels/labels.h"
 
-// What the readers of other tools' files have in common.
+// Other tools' files, read into one form.
 namespace fctf {
 
 /// One mark on a picture, under the name of its class.
@@ -44,14 +44,33 @@ struct Annotation {
     std::filesystem::path trimap{};
     /// Whether the file is for this one picture.
     bool alone = false;
+    /// Classes that are said to be in the picture, but not where.
+    std::vector<std::string> flags{};
+    /// Whether the shapes are in fractions of the picture's sides, not in pixels.
+    bool inFractions = false;
 };
+
+/// Chooses the format by the file's name and contents. Throws an Error that names the file.
+std::vector<Annotation> readAnnotations(const std::filesystem::path& file);
+std::vector<Annotation> parseAnnotations(const std::string& text, const std::filesystem::path& file);
+
+/// Whether the text begins as a YOLO file with objects does. Notes and lists are named .txt too.
+bool looksLikeYolo(std::string_view text);
+
+// The rest is what the readers share. They throw an Error that gives the cause but not the file.
+
+/// COCO, LabelMe, or the lines of `fctf detect`.
+std::vector<Annotation> parseJson(std::string_view text, const std::filesystem::path& file);
+
+/// Throws unless it could be a coordinate in a picture.
+double coordinateOf(double value);
 
 Box boundsOf(std::span<const Point> points);
 
 /// The centre of mass of polygons that do not overlap; none if they have no area.
 std::optional<Point> centreOf(const std::vector<std::vector<Point>>& polygons);
 
-/// The slope of the line through two eyes, in whichever order, of a head that is not upside down.
-double slopeThrough(const Point& a, const Point& b);
+/// The centre of mass of a picture of weights; none if they are all 0.
+std::optional<Point> centreOf(const cv::Mat& weights);
 
 } // namespace fctf

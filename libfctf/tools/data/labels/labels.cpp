@@ -6,6 +6,7 @@
 #include <memory>
 
 #include <csv.h>
+#include <glib.h>
 #include <opencv2/core.hpp>
 
 #include <fctf/error.h>
@@ -74,6 +75,14 @@ bool looksLikeFormula(std::string_view text) {
     return first != std::string_view::npos && std::string_view("=+-@").find(text[first]) != std::string_view::npos;
 }
 
+std::string normalised(const std::string& text, GNormalizeMode form) {
+    if (g_utf8_validate(text.c_str(), -1, nullptr) == 0) {
+        return text;
+    }
+    const std::unique_ptr<gchar, decltype(&g_free)> spelling(g_utf8_normalize(text.c_str(), -1, form), g_free);
+    return spelling.get();
+}
+
 struct Sheet {
     std::vector<std::string> header;
     std::vector<Row> rows;
@@ -131,16 +140,25 @@ public:
                                    [](const std::string& field) { return trimmed(field).empty(); });
     }
 
-    // Backslashes are Windows's and spaces at the ends a slip, unless a file has just that name.
+    // Backslashes are Windows's and spaces at the ends a slip, unless a file has just that name. macOS
+    // spells an accent as a character of its own.
     [[nodiscard]] fs::path image(const fs::path& folder) const {
         std::string name = text("image");
         if (name.empty()) {
             throw Error("the image column is empty; name the picture on each of its rows");
         }
         std::ranges::replace(name, '\\', '/');
-        std::error_code unreadable;
-        const bool exact = name != field("image") && fs::exists(folder / field("image"), unreadable);
-        return folder / fs::path(exact ? field("image") : name).lexically_normal();
+        const auto place = [&](const std::string& spelling) { return folder / fs::path(spelling).lexically_normal(); };
+        if (name == field("image") && g_str_is_ascii(name.c_str()) != 0) {
+            return place(name);
+        }
+        for (const std::string& spelling :
+             {field("image"), name, normalised(name, G_NORMALIZE_NFC), normalised(name, G_NORMALIZE_NFD)}) {
+            if (std::error_code unreadable; fs::exists(place(spelling), unreadable)) {
+                return place(spelling);
+            }
+        }
+        return place(name);
     }
 
     void addTo(LabelledPicture& picture) const {

@@ -2,7 +2,7 @@
 
 #include <opencv2/imgproc.hpp>
 
-#include "pictures/codec.h"
+#include "pictures/jpeg.h"
 
 namespace fctf {
 namespace {
@@ -55,7 +55,7 @@ void addNoise(cv::Mat& grey, Random& random) {
 }
 
 void compress(cv::Mat& grey, Random& random) {
-    grey = decodeJpeg(encodeJpeg(grey, 25 + random.below(55)), Colours::Grey).pixels;
+    grey = decodeJpeg(encodeJpeg(grey, 25 + random.below(55)), Colours::Grey);
 }
 
 } // namespace
