@@ -53,7 +53,7 @@ class Train(WithLabels):
                 next(line for line in training.stderr if f"] {level}: " in line)
                 time.sleep(chance.uniform(0, 0.02))
                 training.kill()
-            self.assertEqual((training.returncode, self.model.read_text()), (-signal.SIGKILL, "precious"))
+            self.assertEqual((training.returncode, self.model.read_bytes()), (-signal.SIGKILL, b"FCTF\r\nprecious"))
         self.assertNotIn("going on", fctf(*arguments, self.folder / "other.fctf", "--seed", "2").stderr)
         log = fctf(*arguments, self.model).stderr
         self.assertIn("going on from", log)
@@ -62,7 +62,7 @@ class Train(WithLabels):
         self.assertEqual(list(self.folder.glob("*.checkpoint")), [])
 
     def test_a_bad_row_is_reported_before_training_and_the_output_stays(self):
-        self.model.write_text("precious")
+        self.model.write_bytes(b"FCTF\r\nprecious")
         (self.folder / "b.png").unlink()
         self.assertRegex(fctf("train", self.labels, "-o", self.model, status=1).stderr,
                          "labels.csv: line 3: .*b.png: No such file.*correct its path")
