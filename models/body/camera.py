@@ -51,7 +51,11 @@ def degrade(pixels: Array, random: np.random.Generator) -> Array:
         pixels = cv2.GaussianBlur(pixels, (0, 0), random.uniform(0.5, 1.3))
     elif random.random() < 0.1:
         pixels = smear(pixels, random)
-    if random.random() < 0.25:
+    if random.random() < 0.06:
+        # A night camera's few levels, with as much noise as is left when its frame has been shrunk.
+        dark = pixels / log_uniform(random, 6, 25) + random.normal(0, random.uniform(0.4, 1.1), pixels.shape)
+        pixels = (dark * 6).clip(0, 255).astype(np.uint8)
+    elif random.random() < 0.25:
         noise = random.standard_normal(pixels.shape, np.float32) * random.uniform(1, 5)
         pixels = cv2.add(pixels, noise, dtype=cv2.CV_8U)
     if random.random() < 0.12:

@@ -8,11 +8,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from camera import LEVELS_A_DEVIATION
-from network import RADIUS, Layer, Network
+from network import Layer, Network
 
 MAX_WEIGHT = 64
-# What each output's 256 levels span: the two scores, the sides, the belly, the head and its radius.
-OUTPUT_RANGES = [(-9, 4)] * 2 + [(-2, 4)] * 4 + [(-0.7, 0.7)] * 4 + [(-3.5, 0.5)] + [(-1, 1)] * 5
+# What each output's 256 levels span, in their order. The last output is spare.
+OUTPUT_RANGES = ([(-9, 4)] * 2 + [(-2, 4)] * 4 + [(-0.7, 0.7)] * 4 + [(-3.5, 0.5)] +
+                 [(-9, 4), (-2, 2), (-2, 2), (-2, 4), (-1, 1)])
 
 
 @dataclass
@@ -101,7 +102,7 @@ def model_file(network: Network, pictures: Tensor, origin: str) -> bytes:
         body += record
         maps.append(result)
     body += struct.pack("<3H", *network.outputs, network.borrowed)
-    body += b"".join(struct.pack("<2f", *span) for span in OUTPUT_RANGES[:RADIUS + 1])
+    body += b"".join(struct.pack("<2f", *span) for span in OUTPUT_RANGES[:-1])
 
     def text(content: bytes) -> bytes:
         return struct.pack("<I", len(content)) + content

@@ -43,6 +43,24 @@ def part_loss(outputs: Tensor, found: Tensor, animals: Tensor) -> Tensor:
     return total + 0.5 * (outputs[:, network.RADIUS] - radius.nan_to_num()).abs() * radius.isfinite()
 
 
+def head_loss(outputs: Tensor, animals: Tensor, owner: Tensor, inside: Tensor, grid: tuple[Tensor, Tensor]) -> Tensor:
+    """Most animals have no head labelled, and their cells are left out."""
+    (centres, strides), labelled = grid, animals[:, photos.RADIUS].isfinite()
+    known = torch.zeros(outputs.shape[:2]).index_add_(0, owner, (inside & ~labelled[:, None]).float()) == 0
+    heads, radii, views = animals[labelled, photos.HEAD], animals[labelled, photos.RADIUS, None], owner[labelled]
+    suited = torch.where(strides == min(network.STRIDES), radii < FINE_UNDER / 4, radii > COARSE_OVER / 4)
+    nearness = (-(heads[:, None] - centres).square().sum(-1) / 2 / (0.45 * radii).maximum(0.6 * strides) ** 2).exp() * suited
+    targets = torch.zeros(known.shape).scatter_reduce_(0, views[:, None].expand_as(nearness), nearness, "amax")
+    logits = outputs[..., network.ON_HEAD]
+    entropy = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
+    head, cell = (nearness > 0.35).nonzero(as_tuple=True)
+    said = outputs[views[head], cell]
+    error = ((said[:, network.TO_HEAD] - (heads[head] - centres[cell]) / radii[head]).abs().sum(1) +
+             2 * (said[:, network.HEAD_SIZE] - (radii[head, 0] / strides[cell]).log()).abs())
+    share = nearness / nearness.sum(1, keepdim=True).clamp(min=1)
+    return (0.6 * entropy * (logits.sigmoid() - targets).abs() * known).sum() + 4 * (error * share[head, cell]).sum()
+
+
 def batch_loss(outputs: Tensor, views: list[View]) -> tuple[Tensor, Tensor]:
     """The loss, and how wrong each view's worst cell or cat is, from 0 to 1.
 
@@ -77,4 +95,5 @@ def batch_loss(outputs: Tensor, views: list[View]) -> tuple[Tensor, Tensor]:
     focal = entropy * (logits.sigmoid() - targets).abs() ** 1.5 * counted[..., None] * torch.tensor([1.5, 0.5])
     placing = 2 * box_loss(found[view, cell], true[animal, 0]) * torch.where(kind[animal] == photos.CAT, 1, 0.4)
     parts = part_loss(outputs[view, cell], found[view, cell].detach(), animals[animal])
-    return (focal.sum() + ((placing + parts) * weights).sum()) / weights.sum().clamp(min=len(views)), wrong
+    total = focal.sum() + ((placing + parts) * weights).sum() + head_loss(outputs, animals, owner, inside, (centres, strides))
+    return total / weights.sum().clamp(min=len(views)), wrong

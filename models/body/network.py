@@ -8,6 +8,8 @@ from torch import Tensor, nn
 BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 # What each cell says. The library reads them in this order.
 SCORES, SIDES, BELLY, HEAD, RADIUS, OUTPUTS = slice(0, 2), slice(2, 6), slice(6, 8), slice(8, 10), 10, 16
+# A cell also says whether it lies on a head, how far off its centre is, and its radius. A body can only guess at those.
+ON_HEAD, TO_HEAD, HEAD_SIZE = 11, slice(12, 14), 14
 STRIDES = (16, 8)
 STEM_CHANNELS = 16
 
@@ -98,6 +100,7 @@ class Network(nn.Module):  # type: ignore[misc]
         nn.init.normal_(convolution.weight, std=0.02)
         nn.init.zeros_(convolution.bias)
         convolution.bias.data[SCORES], convolution.bias.data[SIDES], convolution.bias.data[RADIUS] = -4, 1, -1.4
+        convolution.bias.data[ON_HEAD] = -4
         self.layers.append(Layer(convolution, nn.Identity(), source, None, False))
         return len(self.layers)
 

@@ -39,11 +39,11 @@ class Pool:
 
 
 def worth(photo: Photo) -> float:
-    """Whole cats in their surroundings are what cameras see, and the rarest photos. Few have a belly's label."""
+    """Whole cats in their surroundings are what cameras see, and the rarest photos. Few have a head or a belly labelled."""
     cats = photo.animals[photo.animals[:, KIND] == CAT]
     share = float(sizes(cats[:, BOX]).max()) / math.sqrt(photo.pixels.size)
-    has_belly = np.isfinite(cats[:, BELLY]).any()
-    return float(np.interp(share, (0.35, 0.6, 0.95), (3.5, 1.7, 0.5))) * (1.7 if has_belly else 1)
+    parts = 3 if np.isfinite(cats[:, HEAD]).any() else 1.7 if np.isfinite(cats[:, BELLY]).any() else 1
+    return float(np.interp(share, (0.35, 0.6, 0.95), (3.5, 1.7, 0.5))) * parts
 
 
 def warp(pixels: Array, matrix: Array, size: tuple[int, int]) -> Array:

@@ -13,6 +13,7 @@ using Candidates = std::vector<Candidate>;
 
 // In log odds.
 constexpr double kSure = 3;
+constexpr double kSurerThanAGuess = 1;
 
 // A screen's corrections are rough, so only heads that it brings this close are surely one.
 constexpr Tolerance kOneHeadScreened{.ratio = 1.3, .head = 0.4};
@@ -88,10 +89,14 @@ private:
 };
 
 // How unlike the head that the body expects, in its radii; none if it cannot be that body's.
-std::optional<double> misfitOf(const Candidate& body, const Circle& head) {
+std::optional<double> misfitOf(const Candidate& body, const Candidate& found) {
     const Circle& guess = body.pose.head;
+    const Circle& head = found.pose.head;
     const double ratio = radiusRatio(guess, head);
-    if (ratio > 2.2 || !contains(grown(body.pose.body, head.radius / 4), head.centre)) {
+    const bool fits = found.certainty >= kSurerThanAGuess
+                          ? ratio < 2.2 && contains(grown(body.pose.body, head.radius / 4), head.centre)
+                          : Tolerance().heads(guess, head);
+    if (!fits) {
         return std::nullopt;
     }
     return distance(guess.centre, head.centre) / meanRadius(guess, head) + (ratio - 1) - body.pose.score / 4;
@@ -106,7 +111,7 @@ void join(Candidates& known, Candidates found) {
     for (Candidate& head : found) {
         std::optional<std::pair<double, std::size_t>> best;
         for (std::size_t i = 0; i < headless.size() && !head.hasBody(); ++i) {
-            if (const std::optional<double> misfit = headless[i] ? misfitOf(known[i], head.pose.head) : std::nullopt) {
+            if (const std::optional<double> misfit = headless[i] ? misfitOf(known[i], head) : std::nullopt) {
                 best = std::min(best.value_or(std::pair(*misfit, i)), std::pair(*misfit, i));
             }
         }

@@ -16,14 +16,16 @@ constexpr double kContext = 1.7;
 
 // In log odds. Cells under the first are dropped; a body between the other two gets a closer look.
 constexpr double kFloor = -3.2;
-constexpr double kWorthALook = -2;
-constexpr double kSureBody = 0.7;
+constexpr double kWorthALook = -1.6;
+constexpr double kSureBody = 0.4;
 constexpr double kSureHead = 3;
+constexpr double kHeadFloor = -3.5;
 constexpr std::size_t kMostBodies = 64;
 
 // Cells whose boxes overlap by more are averaged; and by more than the second, they are one cat.
 constexpr double kSameBox = 0.6;
 constexpr double kSameCat = 0.45;
+constexpr Tolerance kSameHead{.ratio = 1.4, .head = 0.6};
 
 // In the network's pixels: a cat with a smaller head is often missed.
 constexpr double kCoveredRadius = 6;
@@ -33,16 +35,22 @@ struct Cell {
     double otherAnimal = 0;
 };
 
+struct HeadVote {
+    Circle head;
+    double score = 0;
+};
+
+Circle between(const Circle& a, const Circle& b, double share) {
+    return {{std::lerp(a.centre.x, b.centre.x, share), std::lerp(a.centre.y, b.centre.y, share)},
+            std::lerp(a.radius, b.radius, share)};
+}
+
 Cat between(const Cat& a, const Cat& b, double share) {
     const auto mix = [&](double from, double to) { return from + share * (to - from); };
     Cat cat = a;
     cat.body = {mix(a.body.left, b.body.left), mix(a.body.top, b.body.top), mix(a.body.right, b.body.right),
                 mix(a.body.bottom, b.body.bottom)};
     cat.belly = {mix(a.belly.x, b.belly.x), mix(a.belly.y, b.belly.y)};
-    if (!a.headSeen) {
-        cat.head = {{mix(a.head.centre.x, b.head.centre.x), mix(a.head.centre.y, b.head.centre.y)},
-                    mix(a.head.radius, b.head.radius)};
-    }
     return cat;
 }
 
@@ -64,6 +72,31 @@ std::vector<Cell> merged(std::vector<Cell> cells) {
         std::erase_if(cells, [&](const Cell& cell) { return overlapOf(best, cell.pose.body) > kSameCat; });
     }
     return cats;
+}
+
+// A body's own guess lies between the places where its head may be, so the cells that see one decide, if any do.
+void placeHeads(std::vector<HeadVote> heads, std::vector<Cell>& cats) {
+    for (Cell& cat : cats) {
+        const Cat& pose = cat.pose;
+        const auto merit = [&](const HeadVote& cell) {
+            const double misfit = distance(cell.head.centre, pose.head.centre) / sizeOf(pose.body) +
+                                  std::log(radiusRatio(cell.head, pose.head));
+            return contains(pose.body, cell.head.centre) ? cell.score - misfit : kHeadFloor;
+        };
+        const auto best = std::ranges::max_element(heads, {}, merit);
+        if (best == heads.end() || merit(*best) <= kHeadFloor) {
+            continue;
+        }
+        const Circle found = best->head;
+        double total = 0;
+        for (const HeadVote& cell : heads) {
+            if (kSameHead.heads(found, cell.head)) {
+                total += sigmoid(cell.score);
+                cat.pose.head = between(cat.pose.head, cell.head, sigmoid(cell.score) / total);
+            }
+        }
+        std::erase_if(heads, [&](const HeadVote& cell) { return Tolerance().heads(found, cell.head); });
+    }
 }
 
 // Each clue is 0 at the floor, as it is for a candidate that has no body.
@@ -157,6 +190,7 @@ BodySearch::Look BodySearch::lookAt(const Pyramid& picture, const Box& window, d
     const std::vector<FeatureMap> maps = network_.run(picture, window, side(size.x), side(size.y));
     const Box whole = boxOfSize(picture.width(), picture.height());
     std::vector<Cell> cells;
+    std::vector<HeadVote> heads;
     for (const FeatureMap& grid : std::span(maps).first(2)) {
         const Point step{size.x / grid.width, size.y / grid.height};
         for (int index = 0; index < grid.width * grid.height; ++index) {
@@ -164,11 +198,16 @@ BodySearch::Look BodySearch::lookAt(const Pyramid& picture, const Box& window, d
                 const auto [low, high] = ranges_[which];
                 return low + grid.at(index, 0)[which] * (double{high} - low) / 255;
             };
+            const auto [row, column] = std::div(index, grid.width);
+            const Point at{window.left + (column + 0.5) * step.x, window.top + (row + 0.5) * step.y};
+            if (output(kOnHead) > kHeadFloor) {
+                const double radius = std::exp(output(kHeadRadius)) * std::sqrt(step.x * step.y);
+                heads.push_back(
+                    {{{at.x + output(kHeadX) * radius, at.y + output(kHeadY) * radius}, radius}, output(kOnHead)});
+            }
             if (output(kCat) <= kFloor) {
                 continue;
             }
-            const auto [row, column] = std::div(index, grid.width);
-            const Point at{window.left + (column + 0.5) * step.x, window.top + (row + 0.5) * step.y};
             const Box box{at.x - std::exp(output(kLeft)) * step.x, at.y - std::exp(output(kTop)) * step.y,
                           at.x + std::exp(output(kRight)) * step.x, at.y + std::exp(output(kBottom)) * step.y};
             const Box body = intersectionOf(box, whole);
@@ -178,8 +217,8 @@ BodySearch::Look BodySearch::lookAt(const Pyramid& picture, const Box& window, d
             };
             // A smaller one is a point to every level after this.
             if (std::min(body.right - body.left, body.bottom - body.top) >= 2) {
-                const double radius = std::clamp(std::exp(output(kRadius)), 0.02, 2.0) * sizeOf(body);
-                cells.push_back({{.head = {place(kHeadX, kHeadY), radius},
+                const double radius = std::clamp(std::exp(output(kGuessRadius)), 0.02, 2.0) * sizeOf(body);
+                cells.push_back({{.head = {place(kGuessX, kGuessY), radius},
                                   .belly = place(kBellyX, kBellyY),
                                   .score = output(kCat),
                                   .body = body,
@@ -188,7 +227,9 @@ BodySearch::Look BodySearch::lookAt(const Pyramid& picture, const Box& window, d
             }
         }
     }
-    return {window, merged(std::move(cells)), maps.back()};
+    cells = merged(std::move(cells));
+    placeHeads(std::move(heads), cells);
+    return {window, std::move(cells), maps.back()};
 }
 
 Candidate BodySearch::lookCloser(const Pyramid& picture, const Box& box) const {
@@ -247,6 +288,7 @@ bool BodySearch::judge(const Query& query, Candidate& candidate) const {
         const double own = hadBody ? sigmoid(pose.score) : 0;
         const double other = gain * gain * sigmoid(closer.pose.score);
         pose = between(pose, closer.pose, other / (own + other));
+        pose.head = pose.headSeen || other < own ? pose.head : closer.pose.head;
     }
     return true;
 }

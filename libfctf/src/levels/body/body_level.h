@@ -7,22 +7,29 @@
 
 namespace fctf {
 
-/// What each cell of the network's two grids says. The sides are logarithms of distances, in cells; the belly and
-/// the head are placed from the box's centre, in shares of its sides; the radius is a logarithm, of a share of its
-/// size.
+/// What each cell of the network's two grids says.
 enum BodyOutput {
+    /// In log odds.
     kCat,
     kOtherAnimal,
+    /// The logarithms of its distances from the box's sides, in cells.
     kLeft,
     kTop,
     kRight,
     kBottom,
+    /// From the box's centre, in shares of its sides; and the logarithm of the head's radius over its size.
     kBellyX,
     kBellyY,
+    kGuessX,
+    kGuessY,
+    kGuessRadius,
+    /// The log odds that the cell itself lies on a head, the way to its centre in its radii, and the logarithm of its
+    /// radius in cells.
+    kOnHead,
     kHeadX,
     kHeadY,
-    kRadius,
-    kBodyOutputs
+    kHeadRadius,
+    kBodyOutputs,
 };
 
 /// The network that models/body/train.py learns.
