@@ -26,6 +26,7 @@ class Photo:
     set_aside: bool
     animals: Array = field(default_factory=lambda: np.zeros((0, COLUMNS), np.float32))
     outlines: list[Array] = field(default_factory=list)
+    shows_people: bool = False
 
     @functools.cached_property
     def pixels(self) -> Array:

@@ -14,6 +14,7 @@ from camera import standardise
 from export import model_file
 from loss import batch_loss
 from network import Network
+from people import add_people
 from photos import Photo, read_photos
 from views import View, Views
 
@@ -115,6 +116,7 @@ def main() -> None:
     torch.set_flush_denormal(True)
     cv2.setNumThreads(1)
     photos = [photo for labels in arguments.labels for photo in read_photos(labels) if not photo.set_aside]
+    add_people(photos, arguments.output.with_suffix(".people"))
     network = learn(photos, arguments.steps, arguments.seed, arguments.output.with_suffix(".checkpoint"))
     views = Views(photos, np.random.default_rng(arguments.seed), {})
     pictures = as_tensor([views.frame((256, 192)) for _ in range(RANGE_VIEWS)])

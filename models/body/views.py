@@ -87,10 +87,12 @@ class Views:
         self.random = random
         cats = [photo for photo in photos if photo.has(CAT)]
         cat_free = [photo for photo in photos if not photo.has(CAT) and not photo.has(IGNORED)]
-        animals = [photo for photo in cat_free if photo.has(OTHER_ANIMAL)]
+        animals = [photo for photo in cat_free if photo.has(OTHER_ANIMAL) and not photo.shows_people]
+        people = [photo for photo in cat_free if photo.shows_people]
         scenes = [photo for photo in cat_free if not photo.has(OTHER_ANIMAL)]
         self.cats = Pool(cats, [worth(photo) for photo in cats], difficulty)
         self.animals = Pool(animals, [1] * len(animals), difficulty)
+        self.people = Pool(people, [1] * len(people), difficulty)
         self.scenes = Pool(scenes, [1] * len(scenes), difficulty)
         self.outlines = [(photo, outline) for photo in cats for outline in photo.outlines
                          if cv2.contourArea(outline) > 50 ** 2]
@@ -99,7 +101,7 @@ class Views:
         """What the search of a whole frame sees."""
         choice = self.random.random()
         if choice < 0.42:
-            view = self.filled(self.draw(0.72, 0.18), size, None)
+            view = self.filled(self.draw(0.64, 0.16, 0.14), size, None)
         else:
             view = self.filled(self.scenes.draw(self.random), size, None)
             if choice < 0.74:
@@ -114,15 +116,15 @@ class Views:
         """What a second look at a candidate sees."""
         side = size[0] * log_uniform(self.random, 0.4, 0.8)
         if self.random.random() < 0.87:
-            return self.finished(self.filled(self.draw(0.55, 0.25), size, side))
+            return self.finished(self.filled(self.draw(0.5, 0.22, 0.16), size, side))
         view = self.filled(self.scenes.draw(self.random), size, side)
         self.add_cutout(view, side, self.random.normal(0.5, 0.08, 2))
         return self.finished(view)
 
-    def draw(self, cats: float, animals: float) -> Photo:
-        choice = self.random.random()
-        pool = self.cats if choice < cats else self.animals if choice < cats + animals else self.scenes
-        return pool.draw(self.random)
+    def draw(self, cats: float, animals: float, people: float) -> Photo:
+        """By those shares; the rest are scenes."""
+        choice = np.searchsorted(np.cumsum([cats, animals, people]), self.random.random())
+        return (self.cats, self.animals, self.people, self.scenes)[choice].draw(self.random)
 
     def finished(self, view: View) -> View:
         if self.random.random() < 0.2:
@@ -169,11 +171,15 @@ class Views:
         half = seen / scale / 2
         centre = centre.clip(np.minimum(half, extent - half), np.maximum(half, extent - half))
         matrix = mapping(linear * scale, centre, canvas / 2)
-        return View(warp(photo.pixels, matrix, size), moved(photo.animals, matrix, np.array([0, 0, *size])), photo)
+        pixels = warp(photo.pixels, matrix, size)
+        if photo.shows_people and self.random.random() < 0.4:
+            # Dark clothes leave only a silhouette, as a black cat does.
+            pixels = expose(pixels, self.random.uniform(1.8, 3.5), self.random.uniform(1.2, 2.5))
+        return View(pixels, moved(photo.animals, matrix, np.array([0, 0, *size])), photo)
 
     def add_inset(self, view: View) -> None:
         """Lays a small photo on the view. Cat-free ones are laid too, so that an edge says nothing."""
-        photo = self.draw(0.62, 0.22)
+        photo = self.draw(0.54, 0.18, 0.18)
         box, canvas = self.target(photo), np.array(view.pixels.shape[::-1])
         scale = min(log_uniform(self.random, 20, 135) / max(float(sizes(box)), 1), 1.5)
         matrix = mapping(self.turn(6, 0.2) * scale, (box[:2] + box[2:]) / 2, self.random.uniform(0, 1, 2) * canvas)
@@ -215,7 +221,7 @@ class Views:
             cat[0, BELLY] = np.array([moments["m10"], moments["m01"]]) / moments["m00"] + 0.5 + window[:2]
             view.animals = np.concatenate([view.animals, cat])
         else:
-            pixels = self.filled(self.scenes.draw(self.random), size, side).pixels
+            pixels = self.filled(self.draw(0, 0, 0.5), size, 2 * side).pixels
         if self.random.random() < 0.25:
             # Fur near an infrared lamp is nearly white, whatever its colour.
             pixels = expose(pixels, self.random.uniform(0.35, 0.8), self.random.uniform(0.6, 1.4),

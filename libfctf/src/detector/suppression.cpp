@@ -24,7 +24,7 @@ bool onOneHead(const Cat& a, const Cat& b) {
 // A part of a cat looks like a smaller one. Only two seen heads prove that there are two.
 bool onOneBody(const Cat& a, const Cat& b) {
     const double shared = areaOf(intersectionOf(a.body, b.body));
-    return overlapOf(a.body, b.body) > 0.5 || shared > 0.85 * std::min(areaOf(a.body), areaOf(b.body));
+    return overlapOf(a.body, b.body) > 0.5 || shared > 0.75 * std::min(areaOf(a.body), areaOf(b.body));
 }
 
 Box extentOf(const Cat& cat) {
@@ -46,7 +46,8 @@ std::vector<Cat> suppress(std::vector<Cat> alarms) {
 }
 
 bool areOneCat(const Cat& a, const Cat& b) {
-    return a.headSeen && b.headSeen ? Tolerance().heads(a.head, b.head) || onOneHead(a, b) : onOneBody(a, b);
+    return a.headSeen && b.headSeen ? collide(a, b) || Tolerance().heads(a.head, b.head) || onOneHead(a, b)
+                                    : onOneBody(a, b);
 }
 
 } // namespace fctf

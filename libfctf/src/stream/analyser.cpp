@@ -118,8 +118,7 @@ std::vector<Cat> Analyser::track(const Moment& now) {
     tracker_.configure({options_.search.threshold, options_.leaveAfter, wholeOf(layout_)});
     return tracker_.update(std::vector(sightings_), now, [&](const Cat& expected, double least) -> std::optional<Cat> {
         const std::optional<Cat> cat = search_->catNear(expected, sightings_);
-        const auto isOn = [&](const Cat& known) { return suppress({known, *cat}).size() == 1; };
-        if (!cat || cat->score < least || std::ranges::any_of(sightings_, isOn)) {
+        if (!cat || cat->score < least) {
             return std::nullopt;
         }
         return sightings_.emplace_back(*cat);

@@ -9,6 +9,8 @@ namespace {
 
 // A cat that was there a moment ago needs only this share of the threshold.
 constexpr double kLenientShare = 0.04;
+// Much of the furniture looks a little like a body, so one without a face needs more.
+constexpr double kLenientShareUnseen = 0.25;
 
 } // namespace
 
@@ -51,7 +53,8 @@ std::optional<Cat> FrameSearch::catNear(const Cat& expected, std::span<const Cat
     search.expected = expected;
     const std::vector<Cat> cats =
         findCats(model_.hierarchy(), search, kLenientShare * options_.threshold, [&](const Cat& cat) {
-            return wants(cat) && std::ranges::none_of(known, [&](const Cat& other) { return areOneCat(other, cat); });
+            return wants(cat) && (cat.headSeen || cat.score >= kLenientShareUnseen * options_.threshold) &&
+                   std::ranges::none_of(known, [&](const Cat& other) { return areOneCat(other, cat); });
         });
     return cats.empty() ? std::nullopt : std::optional(cats.front());
 }

@@ -55,6 +55,14 @@ bool isAtTheEdge(const Cat& cat, const Box& frame) {
     return intersectionOf(cat.body, inner) != cat.body && !contains(middle, cat.belly);
 }
 
+// A rump and a tail can pass for a second cat behind the first. A new one must stand apart, or show its own face.
+bool mayBePartOf(const Cat& sighting, const Cat& known) {
+    constexpr double kMostShared = 0.15;
+    return !(sighting.headSeen && known.headSeen) &&
+           areaOf(intersectionOf(sighting.body, known.body)) >
+               kMostShared * std::min(areaOf(sighting.body), areaOf(known.body));
+}
+
 } // namespace
 
 bool isFirm(const Cat& sighting, double threshold) {
@@ -114,7 +122,10 @@ std::vector<Cat> Tracker::match(std::span<const Cat> sightings, const Moment& no
     }
     std::vector<Cat> strangers;
     for (std::size_t i = 0; i < sightings.size(); ++i) {
-        if (!taken[i] && sightings[i].score >= settings_.threshold) {
+        const auto mayOwnIt = [&](const Visit& visit) {
+            return visit.misses == 0 && mayBePartOf(sightings[i], visit.track.predicted(now.time));
+        };
+        if (!taken[i] && sightings[i].score >= settings_.threshold && std::ranges::none_of(visits_, mayOwnIt)) {
             strangers.push_back(sightings[i]);
         }
     }

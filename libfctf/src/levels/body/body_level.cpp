@@ -18,6 +18,7 @@ constexpr double kContext = 1.7;
 constexpr double kFloor = -3.2;
 constexpr double kWorthALook = -1.6;
 constexpr double kSureBody = 0.4;
+constexpr double kMissed = -1;
 constexpr double kSureHead = 3;
 constexpr double kHeadFloor = -3.5;
 constexpr std::size_t kMostBodies = 64;
@@ -105,6 +106,11 @@ Candidate candidateOf(const Cell& cell) {
     candidate.evidence.add("body", cell.pose.score - kFloor);
     candidate.evidence.add("other-animal", std::max(cell.otherAnimal - kFloor, 0.0));
     return candidate;
+}
+
+void addLook(double change, Candidate& candidate) {
+    candidate.evidence.add("looked", 1);
+    candidate.evidence.add("closer", change);
 }
 
 // A window of that size about the centre, moved and then cut to lie in the picture.
@@ -251,7 +257,10 @@ Candidate BodySearch::lookCloser(const Pyramid& picture, const Box& box) const {
 Proposals BodySearch::propose(const Query& query, const Proposals& /*earlier*/) const {
     if (query.expected) {
         Candidate found = lookCloser(query.picture, boxAround(*query.expected));
-        found.evidence.add("looked", 1);
+        // The search of the whole picture missed it, and a closer look alone is more easily fooled.
+        const double first = std::min(found.pose.score, kMissed);
+        found.evidence = candidateOf({{.head = {}, .belly = {}, .score = first}, kFloor}).evidence;
+        addLook(found.pose.score - first, found);
         return {found.hasBody() ? std::vector{found} : std::vector<Candidate>()};
     }
     const Box window = searchWindow(query);
@@ -280,8 +289,7 @@ bool BodySearch::judge(const Query& query, Candidate& candidate) const {
         return true;
     }
     Candidate closer = lookCloser(query.picture, box);
-    candidate.evidence.add("looked", 1);
-    candidate.evidence.add("closer", closer.pose.score - (hadBody ? pose.score : kFloor));
+    addLook(closer.pose.score - (hadBody ? pose.score : kFloor), candidate);
     candidate.descriptor = std::move(closer.descriptor);
     if (closer.hasBody() && (!pose.headSeen || contains(closer.pose.body, pose.head.centre))) {
         // Each look counts by its pixels on the cat, and by how sure it is.
