@@ -1,7 +1,7 @@
 project(
     'fctf',
     'cpp',
-    version: '0.1.0',
+    version: '0.2.0',
     license: 'MIT',
     meson_version: '>= 1.0',
     default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'b_ndebug=if-release'],
