@@ -11,7 +11,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from common import ROOT, Lab, print_table, read_rows, write_rows
+from common import Lab, print_table, read_rows, write_rows
 
 SEEDS = (1, 2, 3)
 # 2,330 in all, as in the paper, and with about as many cats.
@@ -63,7 +63,11 @@ def detectors(lab: Lab) -> dict[str, list[Path]]:
         joint.append(model)
         # The two differ only in their second level.
         parts.append(train(lab, "paper-h+b", seed, "--keep-head", model)[0])
-    return {"H+B": parts, "HB": joint, "Shipped": [ROOT / "models/cat.fctf"]}
+    shipped = lab.work / "shipped.fctf"
+    keep = [word for level in ("head", "screen", "network", "belly") for word in (f"--keep-{level}", "default")]
+    lab.once("shipped", lambda: lab.run("libfctf/fctf", "train", lab.data / "train/labels.csv", "-o", shipped,
+                                        *keep).stderr)
+    return {"H+B": parts, "HB": joint, "Shipped": [shipped]}
 
 
 def rates_at(curves: list[Curve], per_cent: int) -> list[float]:

@@ -18,8 +18,10 @@ from common import Lab, print_table, read_rows
 
 RIVALS = {"FastestDet": "fastestdet", "YOLOX-nano": "yolox-nano"}
 # The set, fctf's criterion, and the false alarms a picture. The scorer has 0.23, where a quarter was wanted.
-TESTS = [("val", "head", "0.03"), ("val", "head", "0.12"), ("val", "pose", "0.12"), ("val-hard", "head", "0.12"),
-         ("small", "head", "0.12"), ("small-1080", "head", "0.23"), ("dim", "head", "0.12"), ("turned", "head", "0.12")]
+TESTS = [("val-cameras", "body", "0.03"), ("val-cameras", "body", "0.12"), ("val-wild", "body", "0.03"),
+         ("val-wild", "body", "0.12"), ("val", "head", "0.03"), ("val", "head", "0.12"), ("val", "pose", "0.12"),
+         ("val-hard", "head", "0.12"), ("small", "head", "0.12"), ("small-1080", "head", "0.23"),
+         ("dim", "head", "0.12"), ("dark", "head", "0.12"), ("turned", "head", "0.12")]
 ROUNDS = 5
 
 
@@ -43,7 +45,7 @@ def alarms_of(lab: Lab, detector: str, test: str) -> Path:
 
 def score(lab: Lab, detector: str, test: str, criterion: str) -> Any:
     return json.loads(tool(lab, "score", labels_of(lab, test), alarms_of(lab, detector, test), "--json", "--criterion",
-                           "box" if detector in RIVALS else criterion).stdout)
+                           "box" if detector in RIVALS and criterion != "body" else criterion).stdout)
 
 
 def accuracy(lab: Lab) -> Iterator[list[str]]:
@@ -99,13 +101,13 @@ def draw(lab: Lab, rounds: list[dict[str, float]]) -> None:
     axes = figure.subplots()
     for detector in ("fctf", *RIVALS):
         time = statistics.median(times.get(detector, times["fctfdetect"]) for times in rounds)
-        for test, rate, marker in (("val", "0.03", "C0o"), ("val-hard", "0.12", "C1s")):
-            missed = 100 - 100 * score(lab, detector, test, "head")["recall_at_false_alarms"][rate]
+        for test, rate, marker in (("val-cameras", "0.03", "C0o"), ("val-wild", "0.03", "C1s")):
+            missed = 100 - 100 * score(lab, detector, test, "body")["recall_at_false_alarms"][rate]
             axes.plot(time, missed, marker, label=f"{test}, at {rate} false alarms" if detector == "fctf" else None)
-        axes.annotate(detector, (time, 41), ha="center")
+        axes.annotate(detector, (time, 68), ha="center")
         axes.axvline(time, ymax=0.88, color="0.85", zorder=0)
-    axes.set(xlim=(0, 1.15 * time), ylim=(0, 45), xlabel="ms for 640x480 on one thread", ylabel="cats missed, %")
-    axes.legend(loc="center", bbox_to_anchor=(0.6, 0.6))
+    axes.set(xlim=(0, 1.15 * time), ylim=(0, 75), xlabel="ms for 640x480 on one thread", ylabel="cats missed, %")
+    axes.legend(loc="lower center")
     figure.savefig(lab.work / "rivals.png", dpi=100)
 
 

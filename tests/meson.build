@@ -30,7 +30,7 @@ toy_model = custom_target(
 )
 
 suites = {
-    'unit': ['boosting', 'c_api', 'dataset', 'dense_network', 'detector', 'extremes', 'features', 'format', 'fuzz', 'hierarchy', 'import', 'kernels', 'network', 'output', 'paper', 'pictures', 'stream', 'svm', 'tracker', 'training'],
+    'unit': ['body', 'boosting', 'c_api', 'dataset', 'dense_network', 'detector', 'extremes', 'features', 'format', 'fuzz', 'hierarchy', 'import', 'kernels', 'network', 'output', 'paper', 'pictures', 'stream', 'svm', 'tracker', 'training'],
     'plugin': ['detect', 'live', 'log', 'metas', 'overlay', 'streams', 'stress'],
 }
 foreach suite, names : suites

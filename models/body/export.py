@@ -87,7 +87,8 @@ def quantise(layer: Layer, exact: list[Tensor], maps: list[ByteMap], is_output: 
         biases -= added.zero * added_scales
         levels += functional.interpolate(added.levels, levels.shape[2:]) * by_channel(added_scales)
     record = struct.pack("<4B2H", kernel, stride, depthwise, zero, layer.source, layer.added or 0)
-    record += as_list(weights.permute(0, 2, 3, 1).to(torch.int8)) + b"".join(map(as_list, (scales, biases, added_scales)))
+    record += as_list(weights.permute(0, 2, 3, 1).to(torch.int8))
+    record += b"".join(map(as_list, (scales, biases, added_scales)))
     return record, ByteMap((levels + by_channel(biases)).round().clamp(0, 255), steps, zero)
 
 

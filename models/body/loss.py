@@ -49,7 +49,8 @@ def head_loss(outputs: Tensor, animals: Tensor, owner: Tensor, inside: Tensor, g
     known = torch.zeros(outputs.shape[:2]).index_add_(0, owner, (inside & ~labelled[:, None]).float()) == 0
     heads, radii, views = animals[labelled, photos.HEAD], animals[labelled, photos.RADIUS, None], owner[labelled]
     suited = torch.where(strides == min(network.STRIDES), radii < FINE_UNDER / 4, radii > COARSE_OVER / 4)
-    nearness = (-(heads[:, None] - centres).square().sum(-1) / 2 / (0.45 * radii).maximum(0.6 * strides) ** 2).exp() * suited
+    spread = (0.45 * radii).maximum(0.6 * strides)
+    nearness = (-(heads[:, None] - centres).square().sum(-1) / 2 / spread ** 2).exp() * suited
     targets = torch.zeros(known.shape).scatter_reduce_(0, views[:, None].expand_as(nearness), nearness, "amax")
     logits = outputs[..., network.ON_HEAD]
     entropy = functional.binary_cross_entropy_with_logits(logits, targets, reduction="none")
@@ -76,7 +77,8 @@ def batch_loss(outputs: Tensor, views: list[View]) -> tuple[Tensor, Tensor]:
     with torch.no_grad():
         scores, size = logits.sigmoid(), area(true).sqrt()
         inside = ((centres > true[..., :2]) & (centres < true[..., 2:])).all(-1)
-        ignored = torch.zeros(scores.shape[:2]).index_add_(0, owner, (inside & (kind == photos.IGNORED)[:, None]).float())
+        doubtful = inside & (kind == photos.IGNORED)[:, None]
+        ignored = torch.zeros(scores.shape[:2]).index_add_(0, owner, doubtful.float())
         suited = torch.where(strides == min(network.STRIDES), size < FINE_UNDER, size > COARSE_OVER)
         overlap = overlaps(found[owner], true)[0] * (inside & suited & (kind != photos.IGNORED)[:, None])
         merit = scores[owner, :, kind.clamp(max=1)].sqrt() * overlap ** 4
@@ -95,5 +97,6 @@ def batch_loss(outputs: Tensor, views: list[View]) -> tuple[Tensor, Tensor]:
     focal = entropy * (logits.sigmoid() - targets).abs() ** 1.5 * counted[..., None] * torch.tensor([1.5, 0.5])
     placing = 2 * box_loss(found[view, cell], true[animal, 0]) * torch.where(kind[animal] == photos.CAT, 1, 0.4)
     parts = part_loss(outputs[view, cell], found[view, cell].detach(), animals[animal])
-    total = focal.sum() + ((placing + parts) * weights).sum() + head_loss(outputs, animals, owner, inside, (centres, strides))
+    total = focal.sum() + ((placing + parts) * weights).sum()
+    total += head_loss(outputs, animals, owner, inside, (centres, strides))
     return total / weights.sum().clamp(min=len(views)), wrong

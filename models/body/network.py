@@ -39,7 +39,8 @@ class Layer(nn.Module):  # type: ignore[misc]
     Map 0 is the picture, and map i + 1 is layer i's. The added map is enlarged if it is coarser.
     """
 
-    def __init__(self, convolution: nn.Conv2d, norm: nn.Module, source: int, added: int | None, rectified: bool) -> None:
+    def __init__(self, convolution: nn.Conv2d, norm: nn.Module, source: int, added: int | None,
+                 rectified: bool) -> None:
         super().__init__()
         self.convolution, self.norm = convolution, norm
         self.source, self.added, self.rectified = source, added, rectified
@@ -84,7 +85,8 @@ class Network(nn.Module):  # type: ignore[misc]
     def borrow(self, convolution: nn.Conv2d, norm: nn.Module) -> None:
         plain = nn.BatchNorm2d(norm.num_features)
         plain.load_state_dict(norm.state_dict())
-        convolution.requires_grad_(convolution.groups == 1 or (convolution.kernel_size[0], convolution.stride[0]) == (3, 1))
+        quick = convolution.groups == 1 or (convolution.kernel_size[0], convolution.stride[0]) == (3, 1)
+        convolution.requires_grad_(quick)
         self.layers.append(Layer(convolution, plain, len(self.layers), None, isinstance(norm.act, nn.ReLU)))
 
     def grow(self, source: int, outputs: int | None, added: int | None = None, rectified: bool = True) -> int:
@@ -121,7 +123,8 @@ class Network(nn.Module):  # type: ignore[misc]
         second.convolution.in_channels = stem.convolution.out_channels = STEM_CHANNELS
         stem.convolution.weight = nn.Parameter(stem.convolution.weight[kept])
         norm = nn.BatchNorm2d(STEM_CHANNELS)
-        norm.load_state_dict({name: value[kept] if value.dim() else value for name, value in stem.norm.state_dict().items()})
+        norm.load_state_dict({name: value[kept] if value.dim() else value
+                              for name, value in stem.norm.state_dict().items()})
         stem.norm = norm
         self.to(memory_format=torch.channels_last)
 

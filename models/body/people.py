@@ -21,7 +21,8 @@ def find_people(photos: list[Photo]) -> dict[str, list[list[float]]]:
     found = {}
     for photo in photos:
         grey = torch.from_numpy(cv2.resize(photo.pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA))
-        result = teacher(((grey / 255 - 0.45) / 0.225).to(torch.bfloat16)[None, :, :, None].repeat(1, 1, 1, 3).permute(0, 3, 1, 2))
+        levels = ((grey / 255 - 0.45) / 0.225).to(torch.bfloat16)
+        result = teacher(levels[None, :, :, None].repeat(1, 1, 1, 3).permute(0, 3, 1, 2))
         scores, boxes = result.logits[0].softmax(1)[:, teacher.config.label2id["person"]], result.pred_boxes[0].float()
         centres, sides = boxes[(scores > LEAST_SCORE) & (boxes[:, 2:].prod(1) > LEAST_SHARE ** 2)].tensor_split(2, 1)
         corners = torch.cat([centres - sides / 2, centres + sides / 2], 1).clamp(0, 1)

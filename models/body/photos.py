@@ -34,7 +34,9 @@ class Photo:
         if grey is None:
             raise SystemExit(f"{self.path}: not a picture")
         # That set's publisher added salt and pepper.
-        return cv2.medianBlur(grey, 3) if self.path.parent.name == "feral-noisy" else grey
+        if self.path.parent.name == "feral-noisy":
+            grey = cv2.medianBlur(grey, 3)
+        return grey
 
     def has(self, kind: int) -> bool:
         return bool((self.animals[:, KIND] == kind).any())

@@ -101,7 +101,8 @@ def learn(photos: list[Photo], steps: int, seed: int, checkpoint: Path) -> Netwo
             left = (time.monotonic() - started) / len(losses) * (steps - step - 1) / 60
             print(f"step {step + 1} of {steps}: loss {np.mean(losses):.3f}, {left:.0f} minutes left", flush=True)
             losses, started = [], time.monotonic()
-    return average.eval()
+    average.eval()
+    return average
 
 
 def main() -> None:

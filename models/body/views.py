@@ -39,11 +39,16 @@ class Pool:
 
 
 def worth(photo: Photo) -> float:
-    """Whole cats in their surroundings are what cameras see, and the rarest photos. Few have a head or a belly labelled."""
+    """Whole cats in their surroundings are what cameras see, and the rarest photos; so are labelled parts."""
     cats = photo.animals[photo.animals[:, KIND] == CAT]
     share = float(sizes(cats[:, BOX]).max()) / math.sqrt(photo.pixels.size)
     parts = 3 if np.isfinite(cats[:, HEAD]).any() else 1.7 if np.isfinite(cats[:, BELLY]).any() else 1
     return float(np.interp(share, (0.35, 0.6, 0.95), (3.5, 1.7, 0.5))) * parts
+
+
+def sideways(photo: Photo) -> float:
+    """The share of its views that are on their side or upside down. People then look most like cats."""
+    return 0.4 if photo.shows_people else 0.2
 
 
 def warp(pixels: Array, matrix: Array, size: tuple[int, int]) -> Array:
@@ -101,7 +106,7 @@ class Views:
         """What the search of a whole frame sees."""
         choice = self.random.random()
         if choice < 0.42:
-            view = self.filled(self.draw(0.64, 0.16, 0.14), size, None)
+            view = self.filled(self.draw(0.61, 0.17, 0.18), size, None)
         else:
             view = self.filled(self.scenes.draw(self.random), size, None)
             if choice < 0.74:
@@ -116,7 +121,7 @@ class Views:
         """What a second look at a candidate sees."""
         side = size[0] * log_uniform(self.random, 0.4, 0.8)
         if self.random.random() < 0.87:
-            return self.finished(self.filled(self.draw(0.5, 0.22, 0.16), size, side))
+            return self.finished(self.filled(self.draw(0.48, 0.22, 0.2), size, side))
         view = self.filled(self.scenes.draw(self.random), size, side)
         self.add_cutout(view, side, self.random.normal(0.5, 0.08, 2))
         return self.finished(view)
@@ -132,10 +137,10 @@ class Views:
         view.pixels = degrade(view.pixels, self.random)
         return view
 
-    def turn(self, degrees: float, sideways: float) -> Array:
+    def turn(self, degrees: float, upset: float) -> Array:
         """A random mirror, stretch and turn. Cameras are mounted on their sides, and look down from ceilings."""
         angle = math.radians(self.random.normal(0, degrees))
-        if self.random.random() < sideways:
+        if self.random.random() < upset:
             angle += math.pi / 2 * self.random.integers(1, 4)
         stretch = math.exp(self.random.normal(0, 0.08))
         rotation = np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]])
@@ -157,7 +162,7 @@ class Views:
         """A part of one photo, about an animal which gets this side if the photo has room."""
         canvas, extent = np.array(size), np.array(photo.pixels.shape[::-1])
         box = self.target(photo)
-        linear = self.turn(12 if self.random.random() < 0.35 else 0, 0.2)
+        linear = self.turn(12 if self.random.random() < 0.35 else 0, sideways(photo))
         seen = np.abs(np.linalg.inv(linear)).round() @ canvas
         covering = float((seen / extent).max())
         centre = (box[:2] + box[2:]) / 2
@@ -182,7 +187,8 @@ class Views:
         photo = self.draw(0.54, 0.18, 0.18)
         box, canvas = self.target(photo), np.array(view.pixels.shape[::-1])
         scale = min(log_uniform(self.random, 20, 135) / max(float(sizes(box)), 1), 1.5)
-        matrix = mapping(self.turn(6, 0.2) * scale, (box[:2] + box[2:]) / 2, self.random.uniform(0, 1, 2) * canvas)
+        linear = self.turn(6, sideways(photo)) * scale
+        matrix = mapping(linear, (box[:2] + box[2:]) / 2, self.random.uniform(0, 1, 2) * canvas)
         margins = self.random.uniform(0.15, 0.9, 4) * sizes(box) * [-1, -1, 1, 1]
         around = (box + margins).clip(0, np.tile(photo.pixels.shape[::-1], 2))
         corners = around.reshape(2, 2) @ matrix[:, :2].T + matrix[:, 2]
@@ -194,7 +200,8 @@ class Views:
         matrix[:, 2] -= window[:2]
         fade = 1 if self.random.random() < 0.25 else self.random.uniform(0.03, 0.14) * min(width, height) + 1
         across, down = ((np.minimum(np.arange(n), np.arange(n)[::-1]) + 1) / fade for n in (width, height))
-        self.blend(view, window, warp(photo.pixels, matrix, (width, height)), np.outer(down.clip(0, 1), across.clip(0, 1)))
+        opacity = np.outer(down.clip(0, 1), across.clip(0, 1))
+        self.blend(view, window, warp(photo.pixels, matrix, (width, height)), opacity)
 
     def add_cutout(self, view: View, side: float, place: Array) -> None:
         """Lays a cat on the view by its outline; or, so that a cut says nothing, that shape from a cat-free photo."""
@@ -233,7 +240,8 @@ class Views:
     def hide_a_part(self, view: View) -> None:
         """Furniture and bowls hide parts of a cat, its face too."""
         canvas = np.array(view.pixels.shape[::-1])
-        box = view.animals[self.random.integers(len(view.animals)), BOX] if len(view.animals) else np.r_[0, 0, canvas / 2]
+        boxes = view.animals[:, BOX] if len(view.animals) else np.array([[0, 0, *canvas / 2]])
+        box = boxes[self.random.integers(len(boxes))]
         extent = (box[2:] - box[:2]) * ((0.45, 0.45), (0.12, 1.5), (1.5, 0.12))[self.random.integers(3)]
         centre = self.random.uniform(box[:2], box[2:])
         window = np.concatenate([centre - extent / 2, centre + extent / 2]).clip(0, np.tile(canvas, 2)).astype(int)

@@ -1,5 +1,6 @@
 """The shipped model on real photos and video. The limits are a little under the documented figures."""
 import csv
+import itertools
 import json
 import math
 import os
@@ -24,20 +25,35 @@ class Photos(InFolder):
         run(os.environ["FCTF_VARY"], change, DATA / "val/labels.csv", self.folder / change)
         return self.folder / change / "labels.csv"
 
+    def test_whole_cats_on_cameras_and_in_the_wild(self):
+        for name, strict, lenient in (("val-cameras", 0.82, 0.92), ("val-wild", 0.64, 0.79)):
+            result = evaluate(DATA / name / "labels.csv", "--criterion", "body")
+            self.assertGreaterEqual(result["recall_at_false_alarms"]["0.03"], strict, name)
+            self.assertGreaterEqual(result["recall_at_false_alarms"]["0.12"], lenient, name)
+        self.assertLessEqual(result["median_error"]["belly_of_body"], 0.08)
+
+    def test_the_default_threshold_finds_cats_and_spares_dogs(self):
+        usual = evaluate(DATA / "val-cameras/labels.csv", "--criterion", "body", "--threshold", "0.5")["all_alarms"]
+        self.assertGreaterEqual(usual["recall"], 0.8)
+        self.assertLessEqual(usual["false_alarms"], 0.05)
+        dogs = json_lines(fctf("detect", *DATA.glob("val/*-dogs")).stdout)
+        self.assertEqual(len(dogs), 55)
+        self.assertLessEqual(sum(bool(line["cats"]) for line in dogs), 2)
+
     def test_heads_poses_and_bellies_on_val(self):
         labels = DATA / "val/labels.csv"
-        self.assertGreaterEqual(recall(labels, "0.03"), 0.94)
+        self.assertGreaterEqual(recall(labels, "0.03"), 0.95)
         result = evaluate(labels)
-        self.assertGreaterEqual(result["recall_at_false_alarms"]["0.12"], 0.93)
-        self.assertLessEqual(result["median_error"]["belly"], 0.35)
-        self.assertLessEqual(result["median_error"]["far_belly"], 0.75)
+        self.assertGreaterEqual(result["recall_at_false_alarms"]["0.12"], 0.97)
+        self.assertLessEqual(result["median_error"]["belly"], 0.2)
+        self.assertLessEqual(result["median_error"]["far_belly"], 0.35)
         usual = evaluate(labels, "--criterion", "head", "--threshold", "0.5")["all_alarms"]
-        self.assertGreaterEqual(usual["recall"], 0.93)
+        self.assertGreaterEqual(usual["recall"], 0.96)
         self.assertLessEqual(usual["false_alarms"], 0.04)
 
     def test_hard_small_dim_and_turned_heads(self):
-        self.assertGreaterEqual(recall(DATA / "val-hard/labels.csv"), 0.8)
-        for change, least in (("small", 0.92), ("dim", 0.93), ("turned", 0.92)):
+        self.assertGreaterEqual(recall(DATA / "val-hard/labels.csv"), 0.9)
+        for change, least in (("small", 0.937), ("dim", 0.946), ("turned", 0.926)):
             self.assertGreaterEqual(recall(self.varied(change)), least, change)
 
     def test_dark_photos_and_clips(self):
@@ -107,13 +123,22 @@ class Video(InFolder):
             lines = json_lines(launch(f"filesrc location={DATA}/videos/kitchen-day.mp4 ! decodebin ! "
                                       f"fctfdetect interval={interval} ! fctflog ! fakesink").stdout)
             self.assertEqual([event["type"] for line in lines for event in line["events"]], ["enter", "leave"])
-            self.assertEqual(len(lines), 434, "it left only with the end of the stream")
+            leave = next(event for line in lines for event in line["events"] if event["type"] == "leave")
+            self.assertAlmostEqual(leave["duration"], 4.4, delta=0.7, msg="it jumps down after 4.5 s")
 
-    def test_each_cat_enters_once_and_nothing_else_does(self):
-        # A second cat lies on the scratching board in frames 165 to 177 of room-approach.
-        for clip, visits in (("room-approach", 2), ("feeder-cam", 1), ("chair-jump", 1), ("people-room", 0),
-                             ("dog-meadow", 0)):
-            lines = json_lines(launch(f"filesrc location={DATA}/videos/{clip}.mp4 ! decodebin ! fctfdetect ! "
-                                      "fctflog mode=events ! fakesink").stdout)
-            self.assertCountEqual([event["type"] for line in lines for event in line["events"]],
-                                  ["enter", "leave"] * visits, clip)
+    def test_each_cat_enters_once_and_is_followed_and_nothing_else_is(self):
+        # The share of each clip that shows its cat. A second one lies at the edge of 13 frames of room-approach.
+        clips = {"room-approach": 1, "feeder-cam": 1, "chair-jump": 1, "kitchen-day": 0.3, "kitchen-night-ir": 0.5,
+                 "street-night-ir": 1, "people-room": 0, "dog-meadow": 0}
+        changes = ("identity", "videorate ! video/x-raw,framerate=2/1", "videoflip video-direction=90r",
+                   "videoflip video-direction=180")
+        for (clip, share), change in itertools.product(clips.items(), changes):
+            with self.subTest(clip=clip, change=change):
+                lines = json_lines(launch(f"filesrc location={DATA}/videos/{clip}.mp4 ! decodebin ! {change} ! "
+                                          "fctfdetect ! fctflog ! fakesink").stdout)
+                events = [event["type"] for line in lines for event in line["events"]]
+                self.assertEqual(events.count("enter"), events.count("leave"))
+                self.assertIn(events.count("enter"), (1, 2) if clip == "room-approach" else (int(share > 0),))
+                if share:
+                    showing = lines[:int(share * (len(lines) - 1))]
+                    self.assertGreaterEqual(statistics.mean(bool(line["cats"]) for line in showing), 0.9)

@@ -11,7 +11,8 @@ from support import ROOT, SAMPLE, InFolder, install, launch, make_video, run
 PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # These build or install the project, or learn from thousands of photos. docs/testing.md says what covers them.
-TOO_LONG = re.compile(r"^(scripts/|sudo |meson setup build$|git clone |experiments/|fctf train train/)")
+TOO_LONG = re.compile(r"^(scripts/|sudo |meson setup build$|git clone |experiments/|"
+                      r"models/body/|fctf train (train|bodies)/)")
 
 # No screen or camera, and one head for every recipe to learn.
 STAND_INS = {"autovideosink": "fakevideosink", "--recipe quick": "--recipe tiny.toml"}
@@ -52,7 +53,7 @@ class Manual(InFolder):
         (cls.files / "tiny.toml").write_text(TINY_RECIPE)
         shutil.copy(ROOT / "models/cat.fctf", cls.files / "mine.fctf")
         make_video(cls.files / "cats.mp4", (SAMPLE, 1), size="452x300")
-        for name in ("out/chelsea-cats.mp4", "videos/monday.mp4"):
+        for name in ("out/kitten-cats.mp4", "videos/monday.mp4"):
             shutil.copy(cls.files / "cats.mp4", cls.files / name)
 
     def fresh_files(self):
@@ -73,7 +74,7 @@ class Manual(InFolder):
 
     def test_the_scripts_that_are_named_can_be_run(self):
         for page in PAGES:
-            for script in re.findall(r"\b[a-z]+/[\w-]+\.(?:sh|py)\b", page.read_text().replace(".ci/", "")):
+            for script in re.findall(r"\b(?:[a-z]+/)+[\w-]+\.(?:sh|py)\b", page.read_text().replace(".ci/", "")):
                 self.assertTrue(os.access(ROOT / script, os.X_OK), script)
 
     def test_recipes_and_labels(self):

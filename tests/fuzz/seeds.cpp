@@ -1,7 +1,9 @@
 #include "archive.h"
 #include "belly/belly_level.h"
+#include "body/body_level.h"
 #include "fuzz/targets.h"
 #include "head/head_level.h"
+#include "judges/body_svm.h"
 #include "judges/decoys.h"
 #include "judges/head_svm.h"
 #include "model_format.h"
@@ -17,6 +19,20 @@ NetworkLevel tinyNetwork() {
     for (const Convolution& layer : convolutionsOf(shapes)) {
         level.layers.push_back({layer.shape, std::vector<std::int8_t>(std::size_t{kColumnBlock} * layer.depth(), 3),
                                 std::vector(kColumnBlock, 0.01F), std::vector(kColumnBlock, 0.1F)});
+    }
+    return level;
+}
+
+BodyLevel tinyBody() {
+    BodyLevel level{.layers = {}, .gridMaps = {4, 3}, .descriptorMap = 4};
+    level.ranges.fill({-1, 1});
+    for (std::uint16_t map = 0; map < 4; ++map) {
+        level.layers.push_back(
+            {.stride = 2,
+             .source = map,
+             .weights = std::vector<std::int8_t>(map == 0 ? kColumnBlock : kColumnBlock * kColumnBlock, 2),
+             .scales = std::vector(kColumnBlock, 0.02F),
+             .biases = std::vector(kColumnBlock, 60.0F)});
     }
     return level;
 }
@@ -41,11 +57,13 @@ ModelData smallModel() {
 
 std::vector<std::string> modelSeeds() {
     constexpr std::size_t kHeaderBytes = 20;
-    std::vector models(5, smallModel());
+    std::vector models(6, smallModel());
     models[1].set(kScreenSection, tinyNetwork());
     models[1].set(kNetworkSection, tinyNetwork());
     models[2].set(kSvmSection, {std::vector<Slot>(1)});
     models[3].set(kDecoysSection, {std::vector<Descriptor>(1)});
+    models[5].set(kBodySection, tinyBody());
+    models[5].set(kBodySvmSection, {std::vector(kColumnBlock, 0.5F)});
     BellyLevel belly = models[4].get(kBellySection);
     belly.maps = MapKind::Binary;
     models[4].set(kBellySection, belly);

@@ -63,7 +63,7 @@ TEST(Format, AModelOfVersion1OpensWholeAndGivesTheSamePoses) {
     const Model rewritten(std::make_shared<Hierarchy>(decodeModel(encodeModel(stored), "rewritten")));
     for (const Model& model : {Model::load(kStored / "format-1.fctf"), rewritten}) {
         Detector detector(model, {.threshold = 0, .minRadius = 6});
-        const std::vector<Cat> found = detect(detector, readPicture(FCTF_SAMPLE, Colours::Bgr));
+        const std::vector<Cat> found = detect(detector, readPicture(FCTF_SAMPLE, Colours::Grey));
         nlohmann::json cats = nlohmann::json::parse(toJson(PictureReport{"", 0, 0, found}))["cats"];
         for (nlohmann::json& cat : cats) {
             cat.erase("body");

@@ -9,7 +9,6 @@
 #include "levels/pose_features.h"
 #include "model_format.h"
 #include "motion_gate.h"
-#include "pose_features.h"
 #include "pose_responses.h"
 #include "support/checks.h"
 #include "support/pictures.h"

@@ -232,5 +232,11 @@ TEST(Files, KeepTheirPermissionsAndLinks) {
     EXPECT_THAT([&] { writeFile(folder / "", ""); }, failsWith("not a regular file"));
 }
 
+TEST(Pictures, APgmMayHaveCommentsAnywhereInItsHeader) {
+    const cv::Mat picture = decodePicture("P5\n#one\n#two 7\n\n3 #three\n1\n#four\n#five\n255\n#a\n", Colours::Grey);
+    EXPECT_THAT(std::vector<std::uint8_t>(picture), testing::ElementsAre('#', 'a', '\n'));
+    EXPECT_THAT([] { decodePicture("P5\nwide tall\n255\n?", Colours::Grey); }, failsWith("is empty"));
+}
+
 } // namespace
 } // namespace fctf::test

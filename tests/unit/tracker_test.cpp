@@ -67,6 +67,30 @@ struct Film {
     Tracker tracker{};
 };
 
+TEST(Tracker, WhatOnlyNowAndThenPassesForACatNeverEnters) {
+    Film film;
+    for (int frame = 0; frame < 900; ++frame) {
+        film.show(frame % 3 == 0 ? std::vector{catAt(100, 0.7)} : std::vector<Cat>());
+    }
+    EXPECT_THAT(film.tracker.takeEvents(), IsEmpty());
+}
+
+TEST(Tracker, ARumpIsNoSecondCatUntilItStandsApart) {
+    Film film;
+    Random random(Seed(1) / 0);
+    film.hold({catAt(100)}, 1);
+    EXPECT_EQ(film.show({catAt(100), turnedAway({110, 40, 170, 150}, random)}).size(), 1U);
+    EXPECT_EQ(film.show({catAt(100), turnedAway({150, 40, 210, 150}, random)}).size(), 2U);
+}
+
+TEST(Tracker, WhatStoodBehindACatDoesNotProlongItsVisit) {
+    Film film;
+    Random random(Seed(1) / 0);
+    film.hold({catAt(100)}, 1);
+    film.tracker.takeEvents();
+    EXPECT_LT(film.timeOfEvent({}, 60, turnedAway({95, 120, 125, 160}, random, 0.55)).value_or(60), 11.5);
+}
+
 TEST(Tracker, TheSurerTheCatTheSoonerItEntersAtAnyFrameRate) {
     for (const double rate : {10, 30, 120}) {
         EXPECT_EQ(Film{rate}.timeOfEvent({catAt(100, 0.96)}, 5), 0);

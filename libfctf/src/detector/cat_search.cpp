@@ -13,7 +13,6 @@ using Candidates = std::vector<Candidate>;
 
 // In log odds.
 constexpr double kSure = 3;
-constexpr double kSurerThanAGuess = 1;
 
 // A screen's corrections are rough, so only heads that it brings this close are surely one.
 constexpr Tolerance kOneHeadScreened{.ratio = 1.3, .head = 0.4};
@@ -93,7 +92,7 @@ std::optional<double> misfitOf(const Candidate& body, const Candidate& found) {
     const Circle& guess = body.pose.head;
     const Circle& head = found.pose.head;
     const double ratio = radiusRatio(guess, head);
-    const bool fits = found.certainty >= kSurerThanAGuess
+    const bool fits = found.certainty >= kSure
                           ? ratio < 2.2 && contains(grown(body.pose.body, head.radius / 4), head.centre)
                           : Tolerance().heads(guess, head);
     if (!fits) {

@@ -24,7 +24,7 @@ template <typename Runner, typename Value> LevelKind kind(const Section<Value>& 
 std::span<const LevelKind> levelKinds() {
     static const std::array kKinds{
         kind<BodySearch>(kBodySection), // The whole cat, from any side
-        kind<HeadEntry>(kHeadSection),  // Its face, in each body and where cats are too small to show one
+        kind<HeadEntry>(kHeadSection),  // Its face, where each body has it, and where cats are too small to show one
         kind<HeadScreen>(kScreenSection), kind<HeadNetwork>(kNetworkSection), kind<HeadSvm>(kSvmSection),
         kind<Decoys>(kDecoysSection),     kind<BellySearch>(kBellySection),   kind<BodySvm>(kBodySvmSection),
     };

@@ -15,6 +15,8 @@ constexpr double kSureScore = 0.95;
 constexpr double kEvidenceToEnter = 0.3;
 constexpr double kGoodScore = 0.9;
 constexpr double kLeastWeight = 0.2;
+// Seconds without one count against it, so that what only now and then passes for a cat never enters.
+constexpr double kMissWeight = 0.5;
 
 // Seconds without a sighting until a cat is no longer drawn, until a newcomer is dropped, and until a visit ends.
 constexpr double kShownUnseen = 0.35;
@@ -53,6 +55,13 @@ bool isAtTheEdge(const Cat& cat, const Box& frame) {
     const Box inner = grown(frame, -sizeOf(frame) / 50);
     const Box middle{frame.right / 4, frame.bottom / 4, frame.right * 3 / 4, frame.bottom * 3 / 4};
     return intersectionOf(cat.body, inner) != cat.body && !contains(middle, cat.belly);
+}
+
+// Without a face or a good score, only its place and size tell a cat from what stood behind it.
+bool fills(const Cat& sighting, const Cat& expected) {
+    constexpr double kLeastOverlap = 0.35;
+    return sighting.headSeen || sighting.score >= kGoodScore ||
+           overlapOf(sighting.body, expected.body) >= kLeastOverlap;
 }
 
 // A rump and a tail can pass for a second cat behind the first. A new one must stand apart, or show its own face.
@@ -106,7 +115,8 @@ std::vector<Cat> Tracker::match(std::span<const Cat> sightings, const Moment& no
         const Visit& visit = visits_[i];
         for (std::size_t sighting = 0; sighting < sightings.size(); ++sighting) {
             const std::optional<double> cost = visit.track.costOf(sightings[sighting], now.time);
-            if (cost && (!visit.awaited || inOnePlace(*visit.awaited, sightings[sighting]))) {
+            if (cost && (!visit.awaited || (inOnePlace(*visit.awaited, sightings[sighting]) &&
+                                            fills(sightings[sighting], *visit.awaited)))) {
                 // A cat that has entered keeps its id even if a newcomer has appeared nearer to the sighting.
                 pairings.push_back({*cost + (visit.entered ? 0 : 1), i, sighting});
             }
@@ -145,7 +155,8 @@ void Tracker::lookFor(Visit& visit, const Moment& now, const LookCloser& lookClo
         visit.leastScore = settings_.threshold;
     }
     const Cat expected = visit.awaited.value_or(visit.track.predicted(now.time));
-    if (const std::optional<Cat> sighting = lookCloser(expected, visit.leastScore)) {
+    const std::optional<Cat> sighting = lookCloser(expected, visit.leastScore);
+    if (sighting && fills(*sighting, expected)) {
         see(visit, *sighting, now);
     }
 }
@@ -247,6 +258,7 @@ void Tracker::expire(double time) {
         const double unseen = time - visit.track.lastSeen();
         if (visit.misses > 0) {
             visit.seenInEveryFrame = false;
+            visit.evidence = std::max(visit.evidence - kMissWeight * (time - last_.value_or(Moment{time}).time), 0.0);
             visit.shown = visit.shown && visit.entered && unseen <= kShownUnseen && visit.leastScore == 0;
         }
         if (visit.misses >= kLeastMisses && unseen > patienceWith(visit)) {

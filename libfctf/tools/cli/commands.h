@@ -44,7 +44,7 @@ struct DetectArguments {
 };
 
 struct TrainArguments {
-    std::filesystem::path labels;
+    std::vector<std::filesystem::path> labels;
     std::filesystem::path output;
     std::filesystem::path from;
     /// For each level, the model to take it from; empty if it is to be learnt.

@@ -16,7 +16,7 @@ void addThreads(CLI::App& command, int& threads) {
         ->type_name("N");
 }
 
-void addLabels(CLI::App& command, std::filesystem::path& labels) {
+template <typename Files> void addLabels(CLI::App& command, Files& labels) {
     command
         .add_option("labels", labels,
                     "A CSV file that gives each cat's picture, and its body's box, its head's circle or both")

@@ -39,13 +39,20 @@ struct Fingerprint {
 
 int train(const TrainArguments& arguments) {
     const Recipe recipe = loadRecipe(arguments.recipe);
-    const std::vector<LabelledPicture> pictures = readLabels(arguments.labels);
+    std::vector<std::vector<LabelledPicture>> sets;
+    std::string names;
+    for (const fs::path& labels : arguments.labels) {
+        sets.push_back(readLabels(labels));
+        names += (names.empty() ? "" : ", ") + labels.string();
+    }
+    const std::vector<LabelledPicture> pictures = joined(sets);
     const std::optional<ModelData> base =
         arguments.from.empty() ? std::nullopt : std::optional(modelNamed(arguments.from));
     Fingerprint fingerprint;
     fingerprint.add(std::string(FCTF_VERSION), recipe.source, arguments.seed, encodeModel(base.value_or(ModelData())));
     KeptLevels kept;
-    std::vector<fs::path> inputs{arguments.labels, arguments.recipe, arguments.from};
+    std::vector<fs::path> inputs = arguments.labels;
+    inputs.insert(inputs.end(), {arguments.recipe, arguments.from});
     for (const auto& [level, file] : arguments.keep) {
         if (!file.empty()) {
             fingerprint.add(level, kept[level] = modelNamed(file).sections[level]);
@@ -58,8 +65,12 @@ int train(const TrainArguments& arguments) {
     log.print("reading " + std::to_string(pictures.size()) + " pictures");
     fs::path checkpointFile = arguments.output;
     const ModelData model = arenaOf(arguments.threads).execute([&] {
-        return withErrorPrefix(arguments.labels.string(), [&] {
-            const std::vector<Scene> scenes = loadScenes(pictures);
+        std::vector<Scene> scenes;
+        for (std::size_t i = 0; i < sets.size(); ++i) {
+            withErrorPrefix(arguments.labels[i].string(),
+                            [&] { std::ranges::move(loadScenes(sets[i]), std::back_inserter(scenes)); });
+        }
+        return withErrorPrefix(names, [&] {
             std::ranges::for_each(scenes, [&](const Scene& scene) { fingerprint.add(scene); });
             Checkpoint checkpoint(checkpointFile += cv::format(".%08x.checkpoint", fingerprint.checksum));
             if (!checkpoint.empty()) {

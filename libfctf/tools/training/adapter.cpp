@@ -31,6 +31,14 @@ struct Alarm {
     bool onCat = false;
 };
 
+// A label that has only a head says nothing of the body, so a body is that cat's if it reaches the head.
+bool isOn(const Label& cat, const Candidate& found) {
+    const Cat& pose = found.pose;
+    return (cat.body && contains(*cat.body, anchorOf(pose))) ||
+           (cat.hasHead() && (nested(cat.head, pose.head) ||
+                              (found.hasBody() && touch(pose.body, boxAround(cat.head.centre, cat.head.radius)))));
+}
+
 std::vector<Alarm> alarmsIn(const Scene& scene, const Hierarchy& hierarchy) {
     Pyramid pyramid;
     pyramid.build(scene.view());
@@ -40,12 +48,7 @@ std::vector<Alarm> alarmsIn(const Scene& scene, const Hierarchy& hierarchy) {
         for (const Candidate& found :
              findCandidates(hierarchy, {.picture = pyramid, .radii = {smallest}, .slack = kSlack})) {
             const Cat& pose = found.pose;
-            const bool onCat = std::ranges::any_of(scene.cats, [&](const Label& cat) {
-                return pose.headSeen && cat.hasHead()
-                           ? nested(cat.head, pose.head)
-                           : contains(cat.body.value_or(boxAround(cat.head.centre, 3 * cat.head.radius)),
-                                      anchorOf(pose));
-            });
+            const bool onCat = std::ranges::any_of(scene.cats, [&](const Label& cat) { return isOn(cat, found); });
             const double score = hierarchy.calibration.logOdds(found);
             if (pose.headSeen) {
                 alarms.push_back({score, descriptorOf(pyramid, pose.head), onCat});
@@ -146,6 +149,11 @@ ModelData adapt(ModelData model, std::span<const Scene> scenes, const Originals&
         };
         tune(kScreenSection, Branch::Screen, 0.05, 0.25);
         tune(kNetworkSection, Branch::Network, 0.3, 0.6);
+    }
+    if (collection.scenes.size() < scenes.size()) {
+        progress(cv::format("%zu pictures have a cat whose head is not labelled, and teach only what is no cat",
+                            scenes.size() - collection.scenes.size()),
+                 0.9);
     }
     const DecoyList decoys{mineDecoys(model, originals)};
     model.set(kDecoysSection, decoys);

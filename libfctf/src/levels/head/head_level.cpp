@@ -37,7 +37,7 @@ HeadCluster clusterOf(const std::vector<HeadAlarm>& bestFirst) {
 constexpr int kSlackWhenExpected = kScorePerNat;
 
 // A body's guess at the radius of its head is nearly always within this factor.
-constexpr double kGuessedRadiusRatio = 1.7;
+constexpr double kGuessedRadiusRatio = 1.4;
 
 std::vector<HeadArea> areasOf(const Query& query, const Proposals& earlier) {
     std::vector<HeadArea> areas;
@@ -46,9 +46,8 @@ std::vector<HeadArea> areasOf(const Query& query, const Proposals& earlier) {
         areas.push_back({box, query.bounds, {.largest = earlier.coveredFrom}});
     }
     for (const Candidate& body : earlier.candidates) {
-        const double radius = body.pose.head.radius;
-        const Box inner = grown(body.pose.body, -std::min(radius, sizeOf(body.pose.body) / 4));
-        const Box box = unionOf(isEmpty(inner) ? body.pose.body : inner, boxAround(body.pose.head.centre, 0));
+        const auto& [centre, radius] = body.pose.head;
+        const Box box = boxAround(centre, radius / 4);
         areas.push_back({box, box, {radius / kGuessedRadiusRatio, radius * kGuessedRadiusRatio}});
     }
     return areas;

@@ -1,8 +1,10 @@
 #include "pictures/pictures.h"
 
 #include <algorithm>
+#include <cinttypes>
 #include <cstring>
 #include <mutex>
+#include <sstream>
 
 #include <opencv2/imgproc.hpp>
 #include <vips/vips8>
@@ -60,6 +62,29 @@ VImage openBmp(std::string_view file) {
     const auto length = static_cast<std::uint32_t>(file.size());
     std::memcpy(static_cast<char*>(bytes->data) + 2, &length, sizeof length);
     return VImage::magickload_buffer(reinterpret_cast<VipsBlob*>(bytes.get()));
+}
+
+// libvips 8.14 takes a PGM or PPM for one pixel if it cannot read the size, as after two comments in a row.
+std::string withPlainHeader(std::string_view file) {
+    std::istringstream text{std::string(file)};
+    const auto number = [&] {
+        while ((text >> std::ws).peek() == '#') {
+            text.ignore(std::ssize(file), '\n');
+        }
+        std::int64_t value = 0;
+        text >> value;
+        return value;
+    };
+    text.ignore(2);
+    const std::int64_t width = number();
+    const std::int64_t height = number();
+    checkSize(width, height);
+    const std::int64_t white = number();
+    if (!text.good()) {
+        throw Error("the picture is cut short");
+    }
+    return cv::format("P%c %" PRId64 " %" PRId64 " %" PRId64, file[1], width, height, white)
+        .append(file.substr(text.tellg()));
 }
 
 // By its contents, as pictures from the web often have another format's name. Only the header is read yet.
@@ -141,7 +166,10 @@ bool isNamedJpeg(const std::filesystem::path& file) {
 
 cv::Mat decodePicture(std::string_view bytes, Colours colours) {
     try {
-        const VImage image = open(bytes);
+        const bool netpbm =
+            bytes.size() > 2 && bytes[0] == 'P' && std::string_view("2356").find(bytes[1]) != std::string::npos;
+        const std::string rewritten = netpbm ? withPlainHeader(bytes) : "";
+        const VImage image = open(netpbm ? rewritten : bytes);
         const bool jpeg = std::string_view(image.get_string(VIPS_META_LOADER)).starts_with("jpeg");
         return displayed(jpeg ? decodeJpeg(bytes, colours) : pixelsOf(plain(image), colours),
                          vips_image_get_orientation(image.get_image()));
