@@ -7,9 +7,10 @@ prefix=$PWD/build-1.28/gstreamer
 
 [[ -d $prefix/conda-meta ]] || micromamba create -q -y -p "$prefix" -c conda-forge --override-channels \
     gstreamer=1.28 gst-plugins-base gst-plugins-good gst-plugins-bad glib pango zlib expat
+# This Pango needs its own Fontconfig, which must be loaded before the system's libvips asks for the system's.
 [[ -f build-1.28/build.ninja ]] || meson setup build-1.28 --pkg-config-path "$prefix/lib/pkgconfig" \
     -Danalytics=enabled -Dtests=enabled -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
-    -Dcpp_link_args="-L$prefix/lib -Wl,-rpath,$prefix/lib"
+    -Dcpp_link_args="-L$prefix/lib -Wl,-rpath,$prefix/lib,--push-state,--no-as-needed,-lfontconfig,--pop-state"
 
 # GStreamer's plugin scanner has no sanitizer, so the tests load the plugins themselves. They get only those
 # that they need, as others clash with the system libraries that OpenCV brings in.
@@ -19,6 +20,6 @@ for plugin in app compositor coreelements jpeg videobox videoconvertscale videoc
 done
 export GST_REGISTRY_FORK=no GST_PLUGIN_SYSTEM_PATH=$prefix/lib/needed UBSAN_OPTIONS=halt_on_error=1
 export LSAN_OPTIONS=suppressions=$PWD/.ci/leaks.supp:print_suppressions=0
-# This one trains the paper's recipes, which takes three minutes here. GTEST_FILTER='*' adds it.
-export GTEST_FILTER=${GTEST_FILTER:--PaperRecipes.Learn*}
+# These train whole models, which takes minutes here. GTEST_FILTER='*' adds them.
+export GTEST_FILTER=${GTEST_FILTER:--PaperRecipes.Learn*:Training.TheSeed*}
 meson test -C build-1.28 --print-errorlogs unit plugin command training

@@ -15,5 +15,5 @@ gboolean initPlugin(GstPlugin* plugin) {
 
 } // namespace
 
-GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, fctf, "Finds the heads and bellies of cats in video",
-                  initPlugin, FCTF_VERSION, "MIT/X11", PACKAGE, "The fctf project")
+GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, fctf, "Finds cats and their poses in video", initPlugin,
+                  FCTF_VERSION, "MIT/X11", PACKAGE, "The fctf project")

@@ -37,7 +37,7 @@ fctf_dep = declare_dependency(link_with: libfctf, include_directories: public_in
 meson.override_dependency('fctf', fctf_dep)
 pkgconfig.generate(
     name: 'fctf',
-    description: 'Finds the heads and bellies of cats in pictures',
+    description: 'Finds cats and their poses in pictures',
     # Given the library itself, Meson would make its users install the headers of all that it links.
     libraries: get_option('default_library') == 'shared' ? ['-L${libdir}', '-lfctf'] : libfctf,
 )
@@ -49,7 +49,7 @@ if wanted['cli'].allowed()
     manual_pages = []
     help2man = find_program('help2man', required: false)
     foreach command, summary : help2man.found() and meson.can_run_host_binaries() ? {
-        '': 'find the heads and bellies of cats in pictures',
+        '': 'find cats and their poses in pictures',
         'detect': 'find the cats in pictures',
         'eval': 'measure a model on labelled pictures',
         'import': 'make a labels.csv from other annotations',

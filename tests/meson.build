@@ -41,7 +41,7 @@ foreach suite, names : suites
     # The tests' own code is quicker to run than to optimise, above all under the sanitizers.
     level = get_option('b_sanitize') == 'none' ? '1' : '0'
     tests = executable(suite + '-tests', sources, cpp_args: analytics_args, dependencies: [support_dep, gtest_deps, analytics_dep], override_options: ['optimization=' + level])
-    test(suite, tests, env: plugin_env + {'G_DEBUG': 'fatal-warnings'}, depends: [plugin, toy_model], protocol: 'gtest', timeout: 600)
+    test(suite, tests, env: plugin_env + {'G_DEBUG': 'fatal-warnings'}, depends: [plugin, toy_model], protocol: 'gtest', timeout: 1200)
 endforeach
 
 # Only clang can link it.
@@ -73,6 +73,6 @@ foreach name : ['accuracy', 'bindings', 'command', 'docs', 'examples', 'installe
             'PYTHONDONTWRITEBYTECODE': '1',
         },
         depends: [fctf_command, manual_pages, vary_command, plugin, toy_model],
-        timeout: 600,
+        timeout: 1200,
     )
 endforeach

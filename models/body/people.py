@@ -9,7 +9,6 @@ from transformers import AutoModelForObjectDetection
 from photos import FIELDS, OTHER_ANIMAL, Photo
 
 TEACHER = "facebook/detr-resnet-50"
-FOLDERS = ("coco", "flickr8k", "imagenet", "osie", "vietnam-street", "voc")
 # The teacher needs no more pixels than this for people who are large enough to be taken for a cat.
 SIDE, LEAST_SHARE, LEAST_SCORE = 288, 0.12, 0.85
 
@@ -26,17 +25,17 @@ def find_people(photos: list[Photo]) -> dict[str, list[list[float]]]:
         scores, boxes = result.logits[0].softmax(1)[:, teacher.config.label2id["person"]], result.pred_boxes[0].float()
         centres, sides = boxes[(scores > LEAST_SCORE) & (boxes[:, 2:].prod(1) > LEAST_SHARE ** 2)].tensor_split(2, 1)
         corners = torch.cat([centres - sides / 2, centres + sides / 2], 1).clamp(0, 1)
-        found[photo.path.name] = (corners * torch.tensor(photo.pixels.shape[::-1] * 2)).tolist()
+        found[str(photo.path)] = (corners * torch.tensor(photo.pixels.shape[::-1] * 2)).tolist()
     return found
 
 
-def add_people(photos: list[Photo], cache: Path) -> None:
+def add_people(photos: list[Photo], folders: list[str], cache: Path) -> None:
     """They count as other animals."""
-    chosen = [photo for photo in photos if photo.path.parent.name in FOLDERS and not len(photo.animals)]
+    chosen = [photo for photo in photos if photo.path.parent.name in folders and not len(photo.animals)]
     if not cache.exists():
         cache.write_text(json.dumps(find_people(chosen)))
     found = json.loads(cache.read_text())
     for photo in chosen:
-        for box in found[photo.path.name]:
+        for box in found[str(photo.path)]:
             photo.add(OTHER_ANIMAL, dict(zip(FIELDS, map(str, box))))
             photo.shows_people = True

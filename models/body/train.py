@@ -3,6 +3,7 @@
 import argparse
 import copy
 import time
+import zlib
 from pathlib import Path
 
 import cv2
@@ -112,17 +113,29 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=37000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--people", nargs="+", metavar="FOLDER", help="the folders of cat-free photos that show people",
+                        default=["coco", "flickr8k", "imagenet", "osie", "vietnam-street", "voc"])
     arguments = parser.parse_args()
+    output = arguments.output
+    if output.exists() and not output.read_bytes().startswith(b"FCTF"):
+        raise SystemExit(f"{output}: this would overwrite a file that is not a model; choose another name")
     torch.set_num_threads(arguments.threads)
     torch.set_flush_denormal(True)
     cv2.setNumThreads(1)
     photos = [photo for labels in arguments.labels for photo in read_photos(labels) if not photo.set_aside]
-    add_people(photos, arguments.output.with_suffix(".people"))
-    network = learn(photos, arguments.steps, arguments.seed, arguments.output.with_suffix(".checkpoint"))
+    # Other labels or settings must not go on from this run's state.
+    run = zlib.crc32(repr((arguments.steps, arguments.seed, arguments.people,
+                           [(photo.path, photo.animals.tobytes()) for photo in photos])).encode())
+    people, checkpoint, draft = (Path(f"{output}.{run:08x}.{kind}") for kind in ("people", "checkpoint", "part"))
+    add_people(photos, arguments.people, people)
+    network = learn(photos, arguments.steps, arguments.seed, checkpoint)
     views = Views(photos, np.random.default_rng(arguments.seed), {})
     pictures = as_tensor([views.frame((256, 192)) for _ in range(RANGE_VIEWS)])
     origin = f"the body network, {arguments.steps} steps, seed {arguments.seed}"
-    arguments.output.write_bytes(model_file(network, pictures, origin))
+    draft.write_bytes(model_file(network, pictures, origin))
+    draft.replace(output)
+    people.unlink()
+    checkpoint.unlink()
 
 
 if __name__ == "__main__":

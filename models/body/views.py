@@ -95,6 +95,8 @@ class Views:
         animals = [photo for photo in cat_free if photo.has(OTHER_ANIMAL) and not photo.shows_people]
         people = [photo for photo in cat_free if photo.shows_people]
         scenes = [photo for photo in cat_free if not photo.has(OTHER_ANIMAL)]
+        if not (cats and animals and people and scenes and any(photo.outlines for photo in cats)):
+            raise SystemExit("the labels need cats, outlines, other animals, people and scenes with none of them")
         self.cats = Pool(cats, [worth(photo) for photo in cats], difficulty)
         self.animals = Pool(animals, [1] * len(animals), difficulty)
         self.people = Pool(people, [1] * len(people), difficulty)

@@ -4,6 +4,7 @@
 #include <fctf/stream.h>
 
 #include "body/body_level.h"
+#include "cat_search.h"
 #include "model_format.h"
 #include "pictures/pictures.h"
 #include "support/checks.h"
@@ -81,6 +82,21 @@ TEST(Body, ARegionGoesByTheHeadIfItIsSeenAndOtherwiseByTheBelly) {
     EXPECT_EQ(found(upsideDown, {450, 0, 800, 600}), 0U);
 }
 
+TEST(Body, ASmallRegionChangesNoPose) {
+    const cv::Mat picture = kitten();
+    const auto poseWith = [&](const std::optional<Box>& region) {
+        return Stream(Model::builtIn(), {.region = region}).process({viewOf(picture)}).cats.at(0);
+    };
+    EXPECT_EQ(poseWith(boxAround(kHead.centre, 30)).body, poseWith({}).body);
+}
+
+TEST(Body, FacesAreStillFoundInAStripAndInACrowd) {
+    cv::Mat face;
+    cv::resize(kitten(), face, {}, 0.3, 0.3, cv::INTER_AREA);
+    EXPECT_GE(catsIn(cv::repeat(face, 1, 24)).size(), 22U);
+    EXPECT_GE(catsIn(cv::repeat(face, 9, 9), {.minRadius = 16}).size(), 75U);
+}
+
 TEST(Body, TrainingLearnsWhatIsAboveAKeptNetwork) {
     cv::Mat small;
     cv::resize(kitten(), small, {}, 0.125, 0.125, cv::INTER_AREA);
@@ -101,8 +117,13 @@ TEST(Body, TrainingLearnsWhatIsAboveAKeptNetwork) {
     const ModelData model = train(scenes, parseRecipe("body_svm.views = 150", "small"), 1, kept, silent, none);
     ASSERT_TRUE(model.has("body-svm"));
     const Model ready(std::make_shared<Hierarchy>(model));
+    const auto svmOn = [&](const Scene& scene) {
+        Pyramid pyramid;
+        pyramid.build(scene.view());
+        return findCandidates(ready.hierarchy(), {pyramid}).at(0).evidence["body-svm"].value_or(NAN);
+    };
+    EXPECT_GT(svmOn(scenes[1]), svmOn(scenes[0]) + 0.5);
     EXPECT_EQ(catsIn(scenes[1].grey, {}, ready).size(), 1U);
-    EXPECT_EQ(catsIn(scenes[0].grey, {}, ready).size(), 0U);
 
     std::erase_if(scenes, [](const Scene& scene) { return !scene.cats.empty(); });
     EXPECT_THAT([&] { train(scenes, loadRecipe("default"), 1, kept, silent, none); }, failsWith("body_left"));

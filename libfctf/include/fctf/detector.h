@@ -16,7 +16,8 @@ inline constexpr double kSmallestRadius = 4;
 struct Options {
     /// The lowest score reported, from 0 to 1. With 0, every alarm that survives the search is.
     double threshold = 0.5;
-    /// The smallest head sought, in pixels. With 0, a thirtieth of the shorter side, kept from 12 to 24.
+    /// The smallest head sought, in pixels. With 0, a thirtieth of the shorter side, kept from 12 to 24;
+    /// a cat that is found by its body may then have a smaller one.
     double minRadius = 0;
     /// The largest head sought. With 0, one that fills the picture.
     double maxRadius = 0;

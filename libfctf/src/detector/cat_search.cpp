@@ -11,9 +11,6 @@ namespace {
 
 using Candidates = std::vector<Candidate>;
 
-// In log odds.
-constexpr double kSure = 3;
-
 // A screen's corrections are rough, so only heads that it brings this close are surely one.
 constexpr Tolerance kOneHeadScreened{.ratio = 1.3, .head = 0.4};
 
@@ -87,7 +84,8 @@ private:
     RadiusRange searched_;
 };
 
-// How unlike the head that the body expects, in its radii; none if it cannot be that body's.
+// How unlike the head that the body expects, in its radii, less the body's own log odds; none if it cannot be that
+// body's.
 std::optional<double> misfitOf(const Candidate& body, const Candidate& found) {
     const Circle& guess = body.pose.head;
     const Circle& head = found.pose.head;
@@ -95,10 +93,11 @@ std::optional<double> misfitOf(const Candidate& body, const Candidate& found) {
     const bool fits = found.certainty >= kSure
                           ? ratio < 2.2 && contains(grown(body.pose.body, head.radius / 4), head.centre)
                           : Tolerance().heads(guess, head);
-    if (!fits) {
+    // A face that is known to be no cat's must not take with it the cat that walks past.
+    if (!fits || found.penalty > 0) {
         return std::nullopt;
     }
-    return distance(guess.centre, head.centre) / meanRadius(guess, head) + (ratio - 1) - body.pose.score / 4;
+    return distance(guess.centre, head.centre) / meanRadius(guess, head) + (ratio - 1) - body.pose.score;
 }
 
 // Each head, best first, completes the body that it fits best. Whatever fits none stays a candidate by itself.
@@ -126,7 +125,6 @@ void join(Candidates& known, Candidates found) {
         owner->pose.tilt = owner->pose.headSeen ? head.pose.tilt : std::nullopt;
         owner->evidence.add(head.evidence);
         owner->certainty = head.certainty;
-        owner->penalty = std::max(owner->penalty, head.penalty);
     }
 }
 
@@ -138,6 +136,7 @@ std::vector<Candidate> findCandidates(const Hierarchy& hierarchy, const Query& q
     for (const Entry* entry : hierarchy.entries) {
         const Proposals proposals = entry->propose(query, known);
         join(known.candidates, search.examine(proposals.candidates));
+        known.hints.insert(known.hints.end(), proposals.hints.begin(), proposals.hints.end());
         known.coveredFrom = std::min(known.coveredFrom, proposals.coveredFrom);
     }
     std::vector<Candidates> completed(known.candidates.size());

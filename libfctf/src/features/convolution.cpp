@@ -141,11 +141,13 @@ FeatureMap paddedInput(const Job& job) {
     if (margin > 0) {
         thread_local Buffer<std::uint8_t> memory;
         padded.data = memory.reserve(std::ptrdiff_t{padded.width} * padded.height * in.channels);
-        std::fill(padded.data, padded.at(0, padded.height), in.zero);
         for (int y = 0; y < padded.height; ++y) {
+            std::uint8_t* end = padded.at(0, y);
             if (const int row = job.top * job.layer.stride + y - margin; row >= 0 && row < in.height) {
-                std::copy(in.at(0, row), in.at(0, row + 1), padded.at(margin, y));
+                std::fill(end, padded.at(margin, y), in.zero);
+                end = std::copy(in.at(0, row), in.at(0, row + 1), padded.at(margin, y));
             }
+            std::fill(end, padded.at(0, y + 1), in.zero);
         }
     }
     return padded;
@@ -191,8 +193,11 @@ template <int Kernel> void depthwise(const Job& job) {
     const std::ptrdiff_t pitch = roundUp(4 * (length + kMaxVectorBytes) + 2 * margin, kMaxVectorBytes);
     thread_local Buffer<std::uint8_t> memory;
     std::uint8_t* columns = memory.reserve(kQuads * pitch + length);
-    const std::uint8_t* padding = columns + kQuads * pitch;
-    std::fill_n(columns, kQuads * pitch + length, in.zero);
+    std::uint8_t* padding = columns + kQuads * pitch;
+    std::fill_n(padding, length, in.zero);
+    for (int quad = 0; quad < kQuads; ++quad) {
+        std::fill_n(columns + quad * pitch, margin, in.zero);
+    }
     const Finish<false> finish = finishOf<false>(job);
     const std::ptrdiff_t width = job.out.width;
     const std::ptrdiff_t step = 4 * channels * job.layer.stride;

@@ -1,8 +1,8 @@
 #include "dense_network.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "products.h"
 
@@ -20,21 +20,24 @@ constexpr double kLevelsADeviation = 40;
 constexpr double kLeastDeviation = 6;
 constexpr std::uint8_t kMeanLevel = 128;
 
-void standardise(std::span<std::uint8_t> pixels) {
-    std::int64_t sum = 0;
-    std::int64_t squares = 0;
-    for (const int level : pixels) {
-        sum += level;
-        squares += static_cast<std::int64_t>(level * level);
+// In narrow whole numbers, which the compiler vectorises for any processor.
+void standardise(const FeatureMap& input) {
+    const std::span pixels(input.data, input.at(0, input.height));
+    double sum = 0;
+    double squares = 0;
+    for (int y = 0; y < input.height; ++y) {
+        const std::span row(input.at(0, y), input.width);
+        sum += std::accumulate(row.begin(), row.end(), 0);
+        squares += std::inner_product(row.begin(), row.end(), row.begin(), 0);
     }
-    const auto count = static_cast<double>(pixels.size());
-    const double mean = static_cast<double>(sum) / count;
-    const double deviation = std::sqrt(std::max(static_cast<double>(squares) / count - mean * mean, 0.0));
-    // In fixed point, which the compiler vectorises.
-    const int gain = static_cast<int>(4096 * kLevelsADeviation / std::max(deviation, kLeastDeviation));
-    const int offset = static_cast<int>(4096 * (kMeanLevel + 0.5) - mean * gain);
+    const double mean = sum / static_cast<double>(pixels.size());
+    const double deviation = std::sqrt(std::max(squares / static_cast<double>(pixels.size()) - mean * mean, 0.0));
+    const auto gain = static_cast<std::int16_t>(4096 * kLevelsADeviation / std::max(deviation, kLeastDeviation));
+    const auto offset = static_cast<std::int16_t>(64 * mean);
     for (std::uint8_t& level : pixels) {
-        level = static_cast<std::uint8_t>(std::clamp((level * gain + offset) >> 12, 0, 255));
+        const auto quarters = static_cast<std::int16_t>(static_cast<std::int16_t>(64 * level - offset) * gain >> 16);
+        const auto result = static_cast<std::int16_t>(((quarters + 2) >> 2) + kMeanLevel);
+        level = static_cast<std::uint8_t>(std::clamp<std::int16_t>(result, 0, 255));
     }
 }
 
@@ -115,7 +118,7 @@ std::vector<FeatureMap> DenseNetwork::run(const Pyramid& picture, const Box& win
     const FeatureMap input = addMap({nullptr, width, height, 1, kMeanLevel});
     picture.sample({axis(window.left, window.right, width), axis(window.top, window.bottom, height)},
                    {input.data, width, height, width});
-    standardise({input.data, input.at(0, height)});
+    standardise(input);
     for (const ByteConvolution& step : steps_) {
         const ByteLayer& layer = step.layer();
         const FeatureMap in = maps[layer.source];

@@ -50,9 +50,14 @@ public:
         /// Of a string that outlives it.
         std::string_view name;
         double value = 0;
+        /// How far it should count, either way. A Completing judge must give one, or what it would have saved is
+        /// dropped before its turn.
+        std::optional<double> limit{};
     };
 
-    void add(std::string_view name, double value) { clues_.push_back({name, value}); }
+    void add(std::string_view name, double value, std::optional<double> limit = {}) {
+        clues_.push_back({name, value, limit});
+    }
     void add(const Evidence& other) { clues_.insert(clues_.end(), other.clues_.begin(), other.clues_.end()); }
 
     [[nodiscard]] std::optional<double> operator[](std::string_view name) const {
@@ -64,6 +69,9 @@ public:
 private:
     std::vector<Clue> clues_;
 };
+
+/// In log odds.
+inline constexpr double kSure = 3;
 
 struct Candidate {
     /// Its body has no area until a level finds one. Its score is the last level's, in that level's own unit.
@@ -84,6 +92,8 @@ struct Candidate {
 /// What the entries so far have found.
 struct Proposals {
     std::vector<Candidate> candidates{};
+    /// Where there may be heads that belong to no candidate.
+    std::vector<Circle> hints{};
     /// Every cat whose head has at least this radius is likely to be among them, so a later entry need look for
     /// those only there.
     double coveredFrom = std::numeric_limits<double>::infinity();

@@ -10,7 +10,7 @@ namespace {
 // A cat that was there a moment ago needs only this share of the threshold.
 constexpr double kLenientShare = 0.04;
 // Much of the furniture looks a little like a body, so one without a face needs more.
-constexpr double kLenientShareUnseen = 0.25;
+constexpr double kLenientShareUnseen = 0.4;
 
 } // namespace
 

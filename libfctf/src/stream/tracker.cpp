@@ -38,6 +38,9 @@ constexpr double kFaintPatience = 10;
 // However far apart the frames are, one miss proves nothing.
 constexpr int kLeastMisses = 2;
 
+// Seconds for which a cat is followed by faint sightings that show no face.
+constexpr double kFaintlyFollowed = 0.7;
+
 // Seconds between the closer looks for a cat that is long unseen.
 constexpr double kRareLooks = 0.5;
 
@@ -156,7 +159,9 @@ void Tracker::lookFor(Visit& visit, const Moment& now, const LookCloser& lookClo
     }
     const Cat expected = visit.awaited.value_or(visit.track.predicted(now.time));
     const std::optional<Cat> sighting = lookCloser(expected, visit.leastScore);
-    if (sighting && fills(*sighting, expected)) {
+    // A prediction that follows faint sightings drifts onto the furniture.
+    const bool recent = now.time - visit.clear.time <= kFaintlyFollowed;
+    if (sighting && fills(*sighting, expected) && (recent || fills(*sighting, visit.clear.cat))) {
         see(visit, *sighting, now);
     }
 }

@@ -31,7 +31,8 @@ void addSearch(CLI::App& command, SearchArguments& search) {
         ->type_name("SCORE");
     command
         .add_option("--min-radius", search.options.minRadius,
-                    "The smallest head radius (default: 1/30 of the shorter side, kept from 12 to 24)")
+                    "The smallest head radius (default: 1/30 of the shorter side, kept from 12 to 24, or any "
+                    "for a cat that is found by its body)")
         ->type_name("PIXELS");
     command
         .add_option("--max-radius", search.options.maxRadius,
@@ -150,7 +151,7 @@ CLI::App* addInspect(CLI::App& app, InspectArguments& arguments) {
 }
 
 int run(int argc, char** argv) {
-    CLI::App app("Finds cats in pictures, and says where each one's head and belly are.", "fctf");
+    CLI::App app("Finds cats in pictures, and says where each one's body, head and belly are.", "fctf");
     app.set_version_flag("--version", "fctf " FCTF_VERSION);
     app.require_subcommand(1);
     std::function<int()> chosen;

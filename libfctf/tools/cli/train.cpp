@@ -59,6 +59,13 @@ int train(const TrainArguments& arguments) {
             inputs.push_back(file);
         }
     }
+    if (const fs::path& file = arguments.keep.at("body"); !file.empty() && kept["body"].empty()) {
+        throw Error(file.string() + ": the model has no body level to keep");
+    }
+    if (const fs::path& file = arguments.keep.at("body-svm");
+        !file.empty() && !kept["body-svm"].empty() && modelNamed(file).sections["body"] != kept["body"]) {
+        throw Error(file.string() + ": its SVM is for its own body level; give --keep-body the same model");
+    }
     checkOutput(arguments.output, "FCTF\r\n", inputs, pictures);
 
     ProgressLog log;

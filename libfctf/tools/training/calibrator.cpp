@@ -2,13 +2,11 @@
 
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "belly/belly_level.h"
 #include "body/body_level.h"
 #include "cat_search.h"
 #include "evaluation/scoring.h"
-#include "judges/body_svm.h"
 #include "parallel.h"
 #include "sigmoid.h"
 #include "suppression.h"
@@ -44,24 +42,18 @@ std::vector<Outcome> outcomesOf(const std::vector<Trial>& trials, Criterion crit
     return outcomes;
 }
 
-// Each clue that comes with completing a pose has a limit, so that the search can tell what is not worth completing.
-double limitOf(std::string_view clue, const Recipe& recipe) {
-    const std::map<std::string_view, double> limits{
-        {kBellySection.tag, recipe.belly.maxEvidence}, {"looked", 1}, {"closer", 4}, {kBodySvmSection.tag, 2.5}};
-    return limits.contains(clue) ? limits.at(clue) : Calibration::kNoLimit;
-}
-
 std::vector<Calibration::Term> termsFor(const std::vector<Outcome>& outcomes, const Recipe& recipe) {
-    std::set<std::string_view> names;
+    std::map<std::string_view, double> limits;
     for (const Outcome& outcome : outcomes) {
         for (const Evidence::Clue& clue : outcome.candidate.evidence.clues()) {
-            names.insert(clue.name);
+            limits[clue.name] =
+                clue.name == kBellySection.tag ? recipe.belly.maxEvidence : clue.limit.value_or(Calibration::kNoLimit);
         }
     }
     std::vector<Calibration::Term> terms;
-    terms.reserve(names.size());
-    for (const std::string_view name : names) {
-        terms.push_back({std::string(name), 0, limitOf(name, recipe)});
+    terms.reserve(limits.size());
+    for (const auto& [name, limit] : limits) {
+        terms.push_back({std::string(name), 0, limit});
     }
     return terms;
 }
@@ -123,6 +115,7 @@ Calibration calibrate(const ModelData& model, const Collection& unseen, const Re
     fitWeights(outcomes, calibration);
     outcomes = outcomesOf(trials, criterion, &calibration);
     fitWeights(outcomes, calibration);
+    calibration.constant += byBody ? std::log(recipe.bodySvm.odds) : 0;
     std::vector<double> found;
     for (const Outcome& outcome : outcomes) {
         if (outcome.isCat) {

@@ -75,6 +75,7 @@ void readBodySvm(Settings& settings, BodySvmRecipe& recipe) {
     settings.choices("transformations", recipe.transformations, {"rotation", "mirror"});
     settings.number("angle", recipe.angle, 0.0, 180.0);
     settings.number("views", recipe.views, 10, 1'000'000);
+    settings.number("odds", recipe.odds, 1e-3, 1e3);
     settings.number("cost", recipe.cost, 0.01, 1e7);
     settings.number("gap", recipe.gap, 1e-4, 0.9);
     settings.number("passes", recipe.passes, 2, 10'000);

@@ -56,6 +56,7 @@ struct BodySvmRecipe {
     double cost = 0;
     double gap = 0;
     int passes = 0;
+    double odds = 1;
 };
 
 /// The views in one step.

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "grouping.h"
 #include "sigmoid.h"
 
 namespace fctf {
@@ -14,22 +15,30 @@ constexpr double kCloserPixels = 128 * 128;
 // A closer look's window over the body's size, as in training.
 constexpr double kContext = 1.7;
 
-// In log odds. Cells under the first are dropped; a body between the other two gets a closer look.
+// In log odds. Cells under the floor are dropped; a body between the next two gets a closer look.
 constexpr double kFloor = -3.2;
 constexpr double kWorthALook = -1.6;
 constexpr double kSureBody = 0.4;
+// The most that the search of the whole picture is taken to have given a cat that it missed.
 constexpr double kMissed = -1;
-constexpr double kSureHead = 3;
+// Of the cells that see a head: the least that counts in a body, and the least that is a hint without one.
 constexpr double kHeadFloor = -3.5;
+constexpr double kLeastHint = -2.5;
+
 constexpr std::size_t kMostBodies = 64;
+// Of the network's input, in blocks.
+constexpr double kShortestSide = 2;
+constexpr double kLongestSide = 24;
 
 // Cells whose boxes overlap by more are averaged; and by more than the second, they are one cat.
 constexpr double kSameBox = 0.6;
 constexpr double kSameCat = 0.45;
+constexpr double kPartOf = 0.8;
 constexpr Tolerance kSameHead{.ratio = 1.4, .head = 0.6};
 
 // In the network's pixels: a cat with a smaller head is often missed.
 constexpr double kCoveredRadius = 6;
+constexpr std::size_t kCrowd = 24;
 
 struct Cell {
     Cat pose;
@@ -41,12 +50,12 @@ struct HeadVote {
     double score = 0;
 };
 
-Circle between(const Circle& a, const Circle& b, double share) {
+Circle mixOf(const Circle& a, const Circle& b, double share) {
     return {{std::lerp(a.centre.x, b.centre.x, share), std::lerp(a.centre.y, b.centre.y, share)},
             std::lerp(a.radius, b.radius, share)};
 }
 
-Cat between(const Cat& a, const Cat& b, double share) {
+Cat mixOf(const Cat& a, const Cat& b, double share) {
     const auto mix = [&](double from, double to) { return from + share * (to - from); };
     Cat cat = a;
     cat.body = {mix(a.body.left, b.body.left), mix(a.body.top, b.body.top), mix(a.body.right, b.body.right),
@@ -67,16 +76,21 @@ std::vector<Cell> merged(std::vector<Cell> cells) {
             if (overlapOf(best, cell.pose.body) > kSameBox) {
                 const double weight = sigmoid(cell.pose.score) * sigmoid(cell.pose.score);
                 total += weight;
-                cat.pose = between(cat.pose, cell.pose, weight / total);
+                cat.pose = mixOf(cat.pose, cell.pose, weight / total);
             }
         }
-        std::erase_if(cells, [&](const Cell& cell) { return overlapOf(best, cell.pose.body) > kSameCat; });
+        // A part of a cat passes for a smaller one, and would take its head.
+        std::erase_if(cells, [&](const Cell& cell) {
+            const Box& body = cell.pose.body;
+            return overlapOf(best, body) > kSameCat || areaOf(intersectionOf(best, body)) > kPartOf * areaOf(body);
+        });
     }
     return cats;
 }
 
 // A body's own guess lies between the places where its head may be, so the cells that see one decide, if any do.
-void placeHeads(std::vector<HeadVote> heads, std::vector<Cell>& cats) {
+// Returns the votes that no body takes.
+std::vector<HeadVote> placeHeads(std::vector<HeadVote> heads, std::vector<Cell>& cats) {
     for (Cell& cat : cats) {
         const Cat& pose = cat.pose;
         const auto merit = [&](const HeadVote& cell) {
@@ -93,11 +107,22 @@ void placeHeads(std::vector<HeadVote> heads, std::vector<Cell>& cats) {
         for (const HeadVote& cell : heads) {
             if (kSameHead.heads(found, cell.head)) {
                 total += sigmoid(cell.score);
-                cat.pose.head = between(cat.pose.head, cell.head, sigmoid(cell.score) / total);
+                cat.pose.head = mixOf(cat.pose.head, cell.head, sigmoid(cell.score) / total);
             }
         }
         std::erase_if(heads, [&](const HeadVote& cell) { return Tolerance().heads(found, cell.head); });
     }
+    return heads;
+}
+
+std::vector<Circle> hintsOf(std::vector<HeadVote> votes) {
+    std::erase_if(votes, [](const HeadVote& vote) { return vote.score < kLeastHint; });
+    std::ranges::stable_sort(votes, std::greater(), &HeadVote::score);
+    votes = withoutRepeats(votes, kHeadExtent,
+                           [](const HeadVote& a, const HeadVote& b) { return Tolerance().heads(a.head, b.head); });
+    std::vector<Circle> hints(votes.size());
+    std::ranges::transform(votes, hints.begin(), &HeadVote::head);
+    return hints;
 }
 
 // Each clue is 0 at the floor, as it is for a candidate that has no body.
@@ -108,9 +133,10 @@ Candidate candidateOf(const Cell& cell) {
     return candidate;
 }
 
-void addLook(double change, Candidate& candidate) {
-    candidate.evidence.add("looked", 1);
-    candidate.evidence.add("closer", change);
+void addLook(const Candidate& closer, double first, Candidate& candidate) {
+    candidate.evidence.add("looked", 1, 1);
+    candidate.evidence.add("closer", closer.pose.score - first, 4);
+    candidate.evidence.add("closer-other-animal", closer.evidence["other-animal"].value_or(0), 4);
 }
 
 // A window of that size about the centre, moved and then cut to lie in the picture.
@@ -123,14 +149,6 @@ Box windowIn(const Pyramid& picture, const Point& centre, const Point& size) {
     const auto [left, right] = place(centre.x, size.x, picture.width());
     const auto [top, bottom] = place(centre.y, size.y, picture.height());
     return {left, top, right, bottom};
-}
-
-// A cat may stand with only its head in the region.
-Box searchWindow(const Query& query) {
-    const Box& region = query.region;
-    const Point size{region.right - region.left, region.bottom - region.top};
-    const double margin = std::max(size.x, size.y);
-    return windowIn(query.picture, centreOf(region), {size.x + margin, size.y + margin});
 }
 
 Box closerWindow(const Pyramid& picture, const Box& box) {
@@ -149,10 +167,11 @@ double scaleOf(const Box& window, double pixels) {
 struct BodySearch::Look {
     Box window;
     std::vector<Cell> cats;
+    std::vector<HeadVote> otherHeads;
     FeatureMap features;
 
     /// The square roots of the features' means over the box, as a vector of length 1.
-    [[nodiscard]] std::vector<float> describe(const Box& box) const {
+    [[nodiscard]] std::vector<float> descriptorOf(const Box& box) const {
         std::vector<float> sums(features.channels);
         const Point cell{(window.right - window.left) / features.width, (window.bottom - window.top) / features.height};
         for (int y = 0; y < features.height; ++y) {
@@ -191,7 +210,8 @@ BodySearch::Look BodySearch::lookAt(const Pyramid& picture, const Box& window, d
     const Point size{window.right - window.left, window.bottom - window.top};
     const auto side = [&](double length) {
         constexpr int kBlock = DenseNetwork::kBlock;
-        return kBlock * static_cast<int>(std::clamp(std::round(length * scaleOf(window, pixels) / kBlock), 2.0, 24.0));
+        return kBlock * static_cast<int>(std::clamp(std::round(length * scaleOf(window, pixels) / kBlock),
+                                                    kShortestSide, kLongestSide));
     };
     const std::vector<FeatureMap> maps = network_.run(picture, window, side(size.x), side(size.y));
     const Box whole = boxOfSize(picture.width(), picture.height());
@@ -207,7 +227,8 @@ BodySearch::Look BodySearch::lookAt(const Pyramid& picture, const Box& window, d
             const auto [row, column] = std::div(index, grid.width);
             const Point at{window.left + (column + 0.5) * step.x, window.top + (row + 0.5) * step.y};
             if (output(kOnHead) > kHeadFloor) {
-                const double radius = std::exp(output(kHeadRadius)) * std::sqrt(step.x * step.y);
+                const double radius =
+                    std::clamp(std::exp(output(kHeadRadius)) * std::sqrt(step.x * step.y), 1.0, size.x + size.y);
                 heads.push_back(
                     {{{at.x + output(kHeadX) * radius, at.y + output(kHeadY) * radius}, radius}, output(kOnHead)});
             }
@@ -234,8 +255,8 @@ BodySearch::Look BodySearch::lookAt(const Pyramid& picture, const Box& window, d
         }
     }
     cells = merged(std::move(cells));
-    placeHeads(std::move(heads), cells);
-    return {window, std::move(cells), maps.back()};
+    heads = placeHeads(std::move(heads), cells);
+    return {window, std::move(cells), std::move(heads), maps.back()};
 }
 
 Candidate BodySearch::lookCloser(const Pyramid& picture, const Box& box) const {
@@ -250,26 +271,38 @@ Candidate BodySearch::lookCloser(const Pyramid& picture, const Box& box) const {
         }
     }
     Candidate candidate = candidateOf(best);
-    candidate.descriptor = look.describe(candidate.hasBody() ? best.pose.body : box);
+    candidate.descriptor = look.descriptorOf(candidate.hasBody() ? best.pose.body : box);
     return candidate;
 }
 
 Proposals BodySearch::propose(const Query& query, const Proposals& /*earlier*/) const {
     if (query.expected) {
-        Candidate found = lookCloser(query.picture, boxAround(*query.expected));
+        const Candidate closer = lookCloser(query.picture, boxAround(*query.expected));
         // The search of the whole picture missed it, and a closer look alone is more easily fooled.
-        const double first = std::min(found.pose.score, kMissed);
+        const double first = std::min(closer.pose.score, kMissed);
+        Candidate found = closer;
         found.evidence = candidateOf({{.head = {}, .belly = {}, .score = first}, kFloor}).evidence;
-        addLook(found.pose.score - first, found);
+        addLook(closer, first, found);
         return {found.hasBody() ? std::vector{found} : std::vector<Candidate>()};
     }
-    const Box window = searchWindow(query);
-    Proposals bodies{.coveredFrom = kCoveredRadius / scaleOf(window, kSearchPixels)};
-    for (const Cell& cat : lookAt(query.picture, window, kSearchPixels).cats) {
-        if (touch(cat.pose.body, query.bounds) &&
-            std::ranges::any_of(query.boxes, [&](const Box& box) { return touch(box, cat.pose.body); })) {
+    // Always the whole picture, as a cat may reach far out of the region.
+    const Box whole = boxOfSize(query.picture.width(), query.picture.height());
+    Look look = lookAt(query.picture, whole, kSearchPixels);
+    const auto wanted = [&](const Box& part) {
+        return touch(part, query.bounds) &&
+               std::ranges::any_of(query.boxes, [&](const Box& box) { return touch(box, part); });
+    };
+    Proposals bodies{.hints = hintsOf(std::move(look.otherHeads))};
+    std::erase_if(bodies.hints, [&](const Circle& head) { return !wanted(boxAround(head.centre, head.radius)); });
+    for (const Cell& cat : look.cats) {
+        if (wanted(cat.pose.body)) {
             bodies.candidates.push_back(candidateOf(cat));
         }
+    }
+    // It vouches neither for a crowd nor for a strip that it had to squash.
+    const double aspect = std::max(whole.right / whole.bottom, whole.bottom / whole.right);
+    if (look.cats.size() < kCrowd && aspect < kLongestSide / kShortestSide / 2) {
+        bodies.coveredFrom = kCoveredRadius / scaleOf(whole, kSearchPixels);
     }
     return bodies;
 }
@@ -281,23 +314,25 @@ bool BodySearch::judge(const Query& query, Candidate& candidate) const {
     const Box box =
         hadBody ? pose.body
                 : boxAround(Point{pose.head.centre.x, pose.head.centre.y + pose.head.radius}, 2.2 * pose.head.radius);
-    const double gain =
-        scaleOf(closerWindow(query.picture, box), kCloserPixels) / scaleOf(searchWindow(query), kSearchPixels);
-    const bool sure = hadBody && (pose.score >= kSureBody || candidate.certainty >= kSureHead) && gain < 1.5;
+    const double gain = scaleOf(closerWindow(query.picture, box), kCloserPixels) /
+                        scaleOf(boxOfSize(query.picture.width(), query.picture.height()), kSearchPixels);
+    const bool sure = hadBody && (pose.score >= kSureBody || candidate.certainty >= kSure) && gain < 1.5;
     const bool promising = (hadBody && pose.score >= kWorthALook) || (pose.headSeen && candidate.certainty >= 0);
     if (sure || !promising || !candidate.descriptor.empty()) {
         return true;
     }
     Candidate closer = lookCloser(query.picture, box);
-    addLook(closer.pose.score - (hadBody ? pose.score : kFloor), candidate);
+    addLook(closer, hadBody ? pose.score : kFloor, candidate);
     candidate.descriptor = std::move(closer.descriptor);
     if (closer.hasBody() && (!pose.headSeen || contains(closer.pose.body, pose.head.centre))) {
         // Each look counts by its pixels on the cat, and by how sure it is.
         const double own = hadBody ? sigmoid(pose.score) : 0;
         const double other = gain * gain * sigmoid(closer.pose.score);
-        pose = between(pose, closer.pose, other / (own + other));
+        pose = mixOf(pose, closer.pose, other / (own + other));
         pose.head = pose.headSeen || other < own ? pose.head : closer.pose.head;
     }
+    // A face on no body is seldom a cat's.
+    candidate.evidence.add("no-body", candidate.hasBody() ? 0 : 1, 1);
     return true;
 }
 

@@ -37,7 +37,15 @@ HeadCluster clusterOf(const std::vector<HeadAlarm>& bestFirst) {
 constexpr int kSlackWhenExpected = kScorePerNat;
 
 // A body's guess at the radius of its head is nearly always within this factor.
-constexpr double kGuessedRadiusRatio = 1.4;
+constexpr double kGuessedRadiusRatio = 1.6;
+
+std::vector<Circle> guessesOf(const Proposals& earlier) {
+    std::vector<Circle> heads = earlier.hints;
+    for (const Candidate& body : earlier.candidates) {
+        heads.push_back(body.pose.head);
+    }
+    return heads;
+}
 
 std::vector<HeadArea> areasOf(const Query& query, const Proposals& earlier) {
     std::vector<HeadArea> areas;
@@ -45,8 +53,7 @@ std::vector<HeadArea> areasOf(const Query& query, const Proposals& earlier) {
     for (const Box& box : query.boxes) {
         areas.push_back({box, query.bounds, {.largest = earlier.coveredFrom}});
     }
-    for (const Candidate& body : earlier.candidates) {
-        const auto& [centre, radius] = body.pose.head;
+    for (const auto& [centre, radius] : guessesOf(earlier)) {
         const Box box = boxAround(centre, radius / 4);
         areas.push_back({box, box, {radius / kGuessedRadiusRatio, radius * kGuessedRadiusRatio}});
     }
@@ -129,9 +136,7 @@ Proposals HeadEntry::propose(const Query& query, const Proposals& earlier) const
     if (query.expected && query.expected->headSeen) {
         guess(query.expected->head);
     }
-    for (const Candidate& body : earlier.candidates) {
-        guess(body.pose.head);
-    }
+    std::ranges::for_each(guessesOf(earlier), guess);
     return heads;
 }
 

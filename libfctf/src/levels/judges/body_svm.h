@@ -32,13 +32,16 @@ public:
     bool judge(const Query& /*query*/, Candidate& candidate) const override {
         const std::vector<float>& descriptor = candidate.descriptor;
         if (descriptor.size() == level_.weights.size()) {
-            candidate.evidence.add(kBodySvmSection.tag, std::inner_product(descriptor.begin(), descriptor.end(),
-                                                                           level_.weights.begin(), level_.bias));
+            candidate.evidence.add(
+                kBodySvmSection.tag,
+                std::inner_product(descriptor.begin(), descriptor.end(), level_.weights.begin(), level_.bias), kLimit);
         }
         return true;
     }
 
 private:
+    static constexpr double kLimit = 2.5;
+
     BodySvmLevel level_;
 };
 

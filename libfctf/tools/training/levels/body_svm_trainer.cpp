@@ -117,6 +117,12 @@ BodySvmLevel trainBodySvm(const ModelData& model, const Collection& scenes, cons
                                               {size, 1, recipe.cost, recipe.gap, recipe.passes});
     journal.note(cv::format("%d passes; duality gap %.1f%%", solution.passes, 100 * solution.gap()), 1);
     level = {{solution.weights.data(), solution.weights.data() + size - 1}, solution.weights(size - 1, 0)};
+    // The rank SVM leaves the scores' origin free, and the clue's limit is about 0.
+    double sum = 0;
+    for (std::size_t i = 0; i < bodies.count(); ++i) {
+        sum += bodies.featureOf(i, 0).score(solution.weights);
+    }
+    level.bias -= static_cast<float>(sum / static_cast<double>(bodies.count()));
     journal.record(level);
     return level;
 }
