@@ -1,6 +1,8 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include <fctf/export.h>
 
@@ -47,6 +49,10 @@ struct Cat {
     bool headSeen = true;
     /// With tracking: whether its Enter event has been sent.
     bool entered = false;
+    /// Empty unless the model has been taught names, and is sure.
+    std::string name{};
+    /// The zones in which it stands; none unless the stream has zones.
+    std::optional<std::vector<std::string>> zones{};
 
     bool operator==(const Cat&) const = default;
 };

@@ -17,16 +17,20 @@ struct PictureReport {
     std::vector<Cat> cats;
 };
 
-/// The start or the end of one cat's visit.
+/// The start or the end of one cat's visit, or of its stay in a zone.
 struct Event {
-    enum class Type { Enter, Leave };
+    enum class Type { Enter, Leave, ZoneEnter, ZoneLeave };
 
     Type type = Type::Enter;
     int id = 0;
-    /// For Leave: the seconds from the cat's first sighting to its last.
+    /// For Leave: the seconds from the cat's first sighting to its last. For ZoneLeave: those that it stayed.
     double duration = 0;
     /// For Leave: the time of the frame in which it scored best, if that frame had one.
     std::optional<double> bestPts{};
+    /// The cat's name, if it is known by now. Leave has the best answer.
+    std::string name{};
+    /// For ZoneEnter and ZoneLeave.
+    std::string zone{};
 
     bool operator==(const Event&) const = default;
 };

@@ -20,6 +20,15 @@ struct Mask {
     std::vector<std::uint8_t> pixels;
 };
 
+/// A named place. A cat is in it when its feet are: the middle of its body's lower edge.
+struct Zone {
+    std::string name;
+    /// Of a polygon, in fractions of the upright frame's width and height.
+    std::vector<Point> corners;
+
+    bool operator==(const Zone&) const = default;
+};
+
 struct StreamOptions {
     Options search{};
     /// Follow cats from frame to frame, with ids, smoothed poses and events.
@@ -36,6 +45,7 @@ struct StreamOptions {
     /// The seconds that a cat may be unseen before it leaves. With 0, that is 3, but 10 for a still cat that vanished
     /// away from the frame's edge and comes back to the same place. Any other value holds for every cat.
     double leaveAfter = 0;
+    std::vector<Zone> zones{};
 };
 
 struct VideoFrame {
