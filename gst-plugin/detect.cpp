@@ -147,7 +147,9 @@ private:
         FrameReport ended = stream_.finish();
         // A cat that was in every frame of a stream enters at its end, as in a photo. A seek is no such end.
         std::erase_if(ended.events, [&, all = ended.events](const Event& event) {
-            return seeks && std::ranges::count(all, Event{Event::Type::Enter, event.id}) > 0;
+            return seeks && std::ranges::any_of(all, [&](const Event& other) {
+                       return other.type == Event::Type::Enter && other.id == event.id;
+                   });
         });
         tell(ended, end_, GST_CLOCK_TIME_NONE);
         forNextMeta_.insert(forNextMeta_.end(), ended.events.begin(), ended.events.end());

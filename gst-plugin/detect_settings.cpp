@@ -102,6 +102,9 @@ std::vector<GParamSpec*> detectProperties() {
         g_param_spec_string("mask", "Mask",
                             "A PNG or PGM file, stretched over the frame; cats on its black parts are left out",
                             nullptr, kSetAnyTime),
+        g_param_spec_string("zones", "Zones",
+                            "Named polygons, as counter=x,y,x,y,x,y;door=... in fractions of the upright frame",
+                            nullptr, kSetAnyTime),
         g_param_spec_enum("orientation", "Orientation",
                           "The turn that makes the picture upright; auto follows the stream's tag",
                           GST_TYPE_VIDEO_ORIENTATION_METHOD, GST_VIDEO_ORIENTATION_AUTO, kSetAnyTime),
@@ -127,7 +130,8 @@ DetectSettings::DetectSettings(Settings settings, const DetectSettings* earlier)
               .mask = earlier != nullptr && !values.setSince(earlier->values, "mask") ? earlier->options.mask
                                                                                       : maskIn(values.text("mask")),
               .source = values.text("source"),
-              .leaveAfter = values.value("leave-after", g_value_get_double)} {
+              .leaveAfter = values.value("leave-after", g_value_get_double),
+              .zones = parseZones(values.text("zones"))} {
     if (values.value("orientation", g_value_get_enum) == GST_VIDEO_ORIENTATION_CUSTOM) {
         throw Error("orientation cannot be custom; give auto or one of the eight turns");
     }

@@ -38,6 +38,7 @@ void EventFeed::publish(const FrameReport& report, double duration) {
             Sightings& seen = cats_.try_emplace(cat.id, Sightings{now, now}).first->second;
             seen.earliest = std::min(seen.earliest, now);
             seen.latest = std::max(seen.latest, now);
+            seen.name = cat.name;
             if (cat.score > seen.bestScore) {
                 seen.bestScore = cat.score;
                 seen.bestPts = report.pts;
@@ -45,9 +46,11 @@ void EventFeed::publish(const FrameReport& report, double duration) {
         }
     }
     for (const Event& event : report.events) {
-        if (event.type == Event::Type::Enter) {
-            cats_.try_emplace(event.id, Sightings{now, now}).first->second.entered = true;
-        } else {
+        Sightings& seen = cats_.try_emplace(event.id, Sightings{now, now}).first->second;
+        seen.entered = true;
+        if (event.type == Event::Type::ZoneEnter) {
+            seen.zones[event.zone] = now;
+        } else if (event.type == Event::Type::Leave) {
             cats_.erase(event.id);
         }
     }
@@ -58,6 +61,8 @@ void EventFeed::publish(const FrameReport& report, double duration) {
     end_ = report;
     // The poses would miss any scaling on the way.
     end_.cats.clear();
+    end_.zones.clear();
+    end_.leftOut.clear();
     end_.fresh = false;
     if (!end_.events.empty()) {
         reports_.emplace(++reportsPublished, end_);
@@ -138,10 +143,16 @@ std::vector<FrameReport> EventReader::close() {
         const std::scoped_lock lock(from.feed->mutex_);
         read(from, kEveryFrame, lines);
         FrameReport line = resized(from.feed->end_);
-        for (const int id : std::exchange(from.open, {})) {
-            const EventFeed::Sightings& seen = from.feed->cats_[id];
-            line.events.push_back({Event::Type::Leave, id, seen.latest - seen.earliest, seen.bestPts});
+        for (const auto& [id, zone] : std::exchange(from.open, {})) {
+            EventFeed::Sightings& seen = from.feed->cats_[id];
+            if (zone.empty()) {
+                line.events.push_back({Event::Type::Leave, id, seen.latest - seen.earliest, seen.bestPts, seen.name});
+            } else {
+                const double stay = std::max(seen.latest - seen.zones[zone], 0.0);
+                line.events.push_back({Event::Type::ZoneLeave, id, stay, {}, seen.name, zone});
+            }
         }
+        std::ranges::stable_partition(line.events, [](const Event& event) { return !event.zone.empty(); });
         if (!line.events.empty()) {
             lines.push_back(std::move(line));
         }
@@ -157,8 +168,9 @@ void EventReader::read(Subscription& subscription, std::uint64_t lastFrame, std:
         FrameReport line = resized(next->second);
         line.events.clear();
         for (const Event& event : next->second.events) {
-            if (event.type == Event::Type::Enter ? subscription.open.insert(event.id).second
-                                                 : subscription.open.erase(event.id) > 0) {
+            const bool opens = event.type == Event::Type::Enter || event.type == Event::Type::ZoneEnter;
+            if (opens ? subscription.open.emplace(event.id, event.zone).second
+                      : subscription.open.erase({event.id, event.zone}) > 0) {
                 line.events.push_back(event);
             }
         }

@@ -34,6 +34,9 @@ private:
         double bestScore = -1;
         std::optional<double> bestPts{};
         bool entered = false;
+        std::string name{};
+        /// When it last entered each zone.
+        std::map<std::string, double> zones{};
     };
 
     /// Guards the rest; no other lock is taken under it.
@@ -59,7 +62,7 @@ public:
     /// and then its own line.
     std::vector<FrameReport> linesFor(std::optional<FrameReport> arrived, double duration);
 
-    /// The remaining events, and a leave for each visit that is still open.
+    /// The remaining events, and a leave for each visit and each stay in a zone that is still open.
     std::vector<FrameReport> close();
 
 private:
@@ -67,8 +70,8 @@ private:
         std::shared_ptr<EventFeed> feed;
         /// The number of the last report that has been read.
         std::uint64_t read = 0;
-        /// The ids that have entered in this log and not left.
-        std::set<int> open{};
+        /// The ids that have entered in this log and not left, each with the zone, or with none for its visit.
+        std::set<std::pair<int, std::string>> open{};
     };
 
     void subscribe(const std::shared_ptr<EventFeed>& feed);

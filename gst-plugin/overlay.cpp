@@ -5,7 +5,6 @@
 #include <utility>
 
 #include <fctf/draw.h>
-#include <fctf/gstmeta.h>
 
 #include "element.h"
 #include "pose_meta.h"
@@ -126,7 +125,9 @@ public:
             attaches_ = negotiateComposition(base_->srcpad);
             GST_CAT_DEBUG_OBJECT(category(), base_, "%s", attaches_ ? "attaching compositions" : "drawing on frames");
         }
-        const bool draws = !attaches_ && fctf_gst_item(fctf_gst_buffer_report(buffer), "cats", 0) != nullptr;
+        const std::optional<FrameReport> report = poseMetaOf(buffer);
+        drawings_ = report ? drawingsOf(*report, style()) : std::vector<Drawing>();
+        const bool draws = !attaches_ && !drawings_.empty();
         const bool shared = !gst_buffer_is_writable(buffer) || gst_buffer_is_all_memory_writable(buffer) == FALSE;
         return draws && shared && gst_buffer_n_memory(buffer) > 0 &&
                        gst_memory_is_type(gst_buffer_peek_memory(buffer, 0), GST_ALLOCATOR_SYSMEM) != FALSE
@@ -135,30 +136,27 @@ public:
     }
 
     void process(GstBuffer* buffer) override {
-        const std::optional<FrameReport> report = poseMetaOf(buffer);
-        if (!report || report->cats.empty()) {
+        if (drawings_.empty()) {
             return;
         }
-        const Style style = styleFor(*report);
         if (attaches_) {
-            std::vector<Drawing> drawings;
-            for (const Cat& cat : report->cats) {
-                drawings.emplace_back(cat, report->width, report->height, style);
-            }
-            attachComposition(buffer, drawings);
-        } else {
-            draw(report->cats, MappedFrame(info_, buffer, GST_MAP_READWRITE).canvas(), style);
+            attachComposition(buffer, drawings_);
+            return;
+        }
+        const MappedFrame frame(info_, buffer, GST_MAP_READWRITE);
+        for (const Drawing& drawing : drawings_) {
+            drawing.paint(frame.canvas());
         }
     }
 
 private:
-    [[nodiscard]] Style styleFor(const FrameReport& report) const {
+    [[nodiscard]] Style style() const {
         const Settings settings = properties_.now();
         Style style{.lineWidth = settings.value("line-width", g_value_get_double),
                     .labels = settings.flag("draw-labels"),
-                    .headAspect = report.headAspect,
-                    .orientation = report.orientation,
-                    .boxes = settings.flag("draw-boxes")};
+                    .boxes = settings.flag("draw-boxes"),
+                    .zones = settings.flag("draw-zones"),
+                    .leftOut = settings.flag("draw-mask")};
         if (const guint argb = settings.value("color", g_value_get_uint); argb != 0) {
             const auto byte = [&](int shift) { return static_cast<std::uint8_t>(argb >> shift); };
             // Nobody wants an invisible overlay, so 0xRRGGBB is opaque.
@@ -172,6 +170,8 @@ private:
 
     GstVideoInfo info_{};
     PooledCopies copies_;
+    /// For the buffer at hand.
+    std::vector<Drawing> drawings_;
     bool negotiated_ = false;
     bool attaches_ = false;
 };
@@ -184,17 +184,21 @@ const ElementClass& overlayClass() {
         .typeName = "GstFctfOverlay",
         .longName = "Cat pose overlay",
         .classification = "Filter/Editor/Video",
-        .description = "Draws the head circles and belly dots that fctfdetect found",
+        .description = "Draws the cats that fctfdetect found, and its zones",
         .sinkCaps = supportedCaps(),
         .sourceCaps = supportedCaps() + "; " + withCompositionFeature(supportedCaps()),
         .properties = {g_param_spec_uint("color", "Colour", "As 0xRRGGBB or 0xAARRGGBB; 0 for a colour a cat", 0,
                                          G_MAXUINT32, 0, kSetAnyTime),
                        g_param_spec_double("line-width", "Line width", "In pixels; 0 to follow the frame's size", 0,
                                            256, 0, kSetAnyTime),
-                       g_param_spec_boolean("draw-labels", "Draw labels", "Write each cat's id and score", TRUE,
+                       g_param_spec_boolean("draw-labels", "Draw labels", "Write names, ids and scores", TRUE,
                                             kSetAnyTime),
                        g_param_spec_boolean("draw-boxes", "Draw boxes", "Draw the box around each cat's body", FALSE,
-                                            kSetAnyTime)},
+                                            kSetAnyTime),
+                       g_param_spec_boolean("draw-zones", "Draw zones", "Outline fctfdetect's zones", TRUE,
+                                            kSetAnyTime),
+                       g_param_spec_boolean("draw-mask", "Draw mask",
+                                            "Shade what fctfdetect's region and mask leave out", FALSE, kSetAnyTime)},
         .start = startElement<Overlay>,
     };
     return *kClass;

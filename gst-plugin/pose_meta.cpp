@@ -58,6 +58,10 @@ void keepOnly(const Box& kept, FrameReport& report) {
     for (Cat& cat : report.cats) {
         cat.body = clipped(cat.body, kept);
     }
+    for (Box& box : report.leftOut) {
+        box = clipped(box, kept);
+    }
+    std::erase_if(report.leftOut, [](const Box& box) { return box.left >= box.right || box.top >= box.bottom; });
 }
 
 void apply(const Move& move, int width, int height, FrameReport& report) {
@@ -75,6 +79,10 @@ void apply(const Move& move, int width, int height, FrameReport& report) {
             cat.tilt = tiltOf({moved.x / across, moved.y / down});
         }
     }
+    for (Zone& zone : report.zones) {
+        std::ranges::transform(zone.corners, zone.corners.begin(), move);
+    }
+    std::ranges::transform(report.leftOut, report.leftOut.begin(), move);
     report.headAspect = across / down;
     // Whoever turns the frame does so to make it upright.
     report.orientation = turns ? Orientation::Upright : report.orientation;
@@ -179,6 +187,8 @@ FrameReport merged(FrameReport earlier, const FrameReport& later) {
     earlier.source = earlier.source == later.source ? earlier.source : "";
     earlier.cats.insert(earlier.cats.end(), later.cats.begin(), later.cats.end());
     earlier.events.insert(earlier.events.end(), later.events.begin(), later.events.end());
+    earlier.zones.insert(earlier.zones.end(), later.zones.begin(), later.zones.end());
+    earlier.leftOut.insert(earlier.leftOut.end(), later.leftOut.begin(), later.leftOut.end());
     return earlier;
 }
 #endif
@@ -231,6 +241,7 @@ void registerPoseMeta() {
 void attachPoseMeta(GstBuffer* buffer, const FrameReport& report) {
     GstStructure* fields = newMetaOn(buffer);
     writeReport(report, fields);
+    writeAreas(report, fields);
     if (const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(buffer)) {
         gst_structure_set(fields, "crop-x", G_TYPE_DOUBLE, double(crop->x), "crop-y", G_TYPE_DOUBLE, double(crop->y),
                           nullptr);

@@ -30,8 +30,8 @@ toy_model = custom_target(
 )
 
 suites = {
-    'unit': ['body', 'boosting', 'c_api', 'dataset', 'dense_network', 'detector', 'extremes', 'features', 'format', 'fuzz', 'hierarchy', 'import', 'kernels', 'network', 'output', 'paper', 'pictures', 'stream', 'svm', 'tracker', 'training'],
-    'plugin': ['detect', 'live', 'log', 'metas', 'overlay', 'streams', 'stress'],
+    'unit': ['body', 'boosting', 'c_api', 'dataset', 'dense_network', 'detector', 'extremes', 'features', 'format', 'fuzz', 'hierarchy', 'import', 'kernels', 'network', 'output', 'paper', 'pictures', 'stream', 'svm', 'tracker', 'training', 'zones'],
+    'plugin': ['detect', 'live', 'log', 'metas', 'overlay', 'streams', 'stress', 'zones'],
 }
 foreach suite, names : suites
     sources = suite == 'plugin' ? ['support/glib_locks.cpp'] : []

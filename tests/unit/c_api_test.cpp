@@ -95,6 +95,31 @@ TEST_F(CApi, AStreamGivesTheReportsOfTheCppApi) {
     EXPECT_EQ(leave.type, FCTF_EVENT_LEAVE);
 }
 
+TEST_F(CApi, GivesZonesAndTheirEvents) {
+    fctf_stream_options options = fctf_default_stream_options();
+    options.zones = "door=0,0";
+    EXPECT_EQ(fctf_stream_new(model_.get(), &options), nullptr);
+    EXPECT_THAT(fctf_last_error(), HasSubstr("door"));
+    options.zones = "shelf=0,0,1,0,1,0.1;room=0,0,1,0,1,1,0,1";
+    const auto stream = owned(fctf_stream_new(model_.get(), &options), fctf_stream_free);
+    const auto first = owned(fctf_stream_process(stream.get(), &frame_), fctf_report_free);
+    EXPECT_STREQ(fctf_report_cat(first.get(), 0)->name, "");
+    EXPECT_STREQ(fctf_report_cat_zone(first.get(), 0, 0), "room");
+    EXPECT_EQ(fctf_report_cat_zone(first.get(), 0, 1), nullptr);
+    EXPECT_EQ(fctf_report_cat_zone(first.get(), 1, 0), nullptr);
+    const auto last = owned(fctf_stream_finish(stream.get()), fctf_report_free);
+    std::vector<std::pair<fctf_event_type, std::string>> events;
+    for (const fctf_report* report : {first.get(), last.get()}) {
+        for (std::size_t i = 0; i < fctf_report_event_count(report); ++i) {
+            events.emplace_back(fctf_report_event(report, i)->type, fctf_report_event(report, i)->zone);
+        }
+    }
+    EXPECT_EQ(events, decltype(events)({{FCTF_EVENT_ENTER, ""},
+                                        {FCTF_EVENT_ZONE_ENTER, "room"},
+                                        {FCTF_EVENT_ZONE_LEAVE, "room"},
+                                        {FCTF_EVENT_LEAVE, ""}}));
+}
+
 // All of this scene is darker than a limited range's black.
 TEST_F(CApi, TheRangeReachesEverySearch) {
     cv::Mat dark;
@@ -125,7 +150,7 @@ TEST_F(CApi, RegionsAndMasksLeaveCatsOut) {
         fctf_image mask = imageOf(pixels, FCTF_FORMAT_GREY8);
         mask.limited_range = limited;
         const fctf_stream_options options{
-            fctf_default_options(), false, false, 1, regionX, 0, 100, 240, &mask, nullptr, 0, {}};
+            fctf_default_options(), false, false, 1, regionX, 0, 100, 240, &mask, nullptr, 0, nullptr, {}};
         EXPECT_TRUE(fctf_stream_configure(stream.get(), model_.get(), &options)) << fctf_last_error();
         return fctf_report_cat_count(owned(fctf_stream_process(stream.get(), &frame_), fctf_report_free).get());
     };

@@ -12,7 +12,7 @@
 namespace fctf::test {
 namespace {
 
-constexpr Cat kCat{{{50.004, 40}, 20}, {50, 85.5}, 0.975, 0, {}, {10, 15.5, 90, 95}};
+const Cat kCat{{{50.004, 40}, 20}, {50, 85.5}, 0.975, 0, {}, {10, 15.5, 90, 95}};
 
 TEST(Json, HasTheDocumentedShape) {
     const std::string cats = R"("cats":[{"score":0.975,"body":{"left":10.0,"top":15.5,"right":90.0,"bottom":95.0},)"
@@ -44,6 +44,18 @@ TEST(Json, ATrackedCatSaysWhetherItHasEntered) {
     EXPECT_THAT(line, testing::HasSubstr(R"({"id":2,"score":0.0,"entered":false,"body":)"));
 }
 
+TEST(Json, GivesNamesAndZonesOnlyWhereThereAreAny) {
+    using enum Event::Type;
+    const std::string line =
+        toJson(FrameReport{.cats = {{.head = {}, .belly = {}, .id = 1, .name = "T\"om", .zones = {{"counter"}}},
+                                    {.head = {}, .belly = {}, .id = 2, .zones = std::vector<std::string>()}},
+                           .events = {{ZoneEnter, 1, 0, {}, "Tom", "counter"}, {ZoneLeave, 2, 1.5, {}, "", "door"}}});
+    EXPECT_THAT(line, testing::HasSubstr(R"("entered":false,"name":"T\"om","zones":["counter"],"body":)"));
+    EXPECT_THAT(line, testing::HasSubstr(R"("entered":false,"zones":[],"body":)"));
+    EXPECT_THAT(line, testing::EndsWith(R"("events":[{"type":"zone-enter","id":1,"name":"Tom","zone":"counter"},)"
+                                        R"({"type":"zone-leave","id":2,"zone":"door","duration":1.5}]})"));
+}
+
 TEST(Json, NamesStayText) {
     EXPECT_THAT(toJson(PictureReport{"a\"\\\n\xFF.jpg", 1, 1, {}}),
                 testing::StartsWith("{\"image\":\"a\\\"\\\\\\n\xEF\xBF\xBD.jpg\","));
@@ -67,6 +79,17 @@ TEST(Drawing, IsAnAntiAliasedRingAndADot) {
     const cv::Mat upperHalf = canvas.rowRange(0, 40);
     EXPECT_NEAR(cv::sum(upperHalf)[0] / 255, CV_PI * 20 * 2, 2);
     EXPECT_GT(cv::countNonZero((upperHalf > 30) & (upperHalf < 225)), 50);
+}
+
+TEST(Drawing, ANameTakesThePlaceOfTheId) {
+    const auto labelled = [](int id, const char* name) {
+        Cat cat = kCat;
+        cat.id = id;
+        cat.name = name;
+        return drawn(cat, {});
+    };
+    EXPECT_GT(cv::norm(labelled(1, "Tom"), labelled(1, "Ann")), 0);
+    EXPECT_EQ(cv::norm(labelled(1, "Tom"), labelled(2, "Tom")), 0);
 }
 
 TEST(Drawing, TicksShowTheTilt) {
@@ -148,7 +171,7 @@ TEST(Drawing, ReachesAcrossTheWidestPicture) {
 
 // A picture of odd size, whose U has one sample for 2x2 pixels and whose V has one for 4x1, amid guard values.
 TEST(Drawing, ChromaTakesTheMeanCoverageOfItsPixels) {
-    constexpr Cat kNearCorner{{{50, 50}, 20}, {60, 60}};
+    const Cat nearCorner{{{50, 50}, 20}, {60, 60}};
     cv::Mat luma = cv::Mat::zeros(64, 64, CV_8U);
     cv::Mat u(34, 34, CV_8U, cv::Scalar(0));
     cv::Mat v(64, 18, CV_8U, cv::Scalar(0));
@@ -157,7 +180,7 @@ TEST(Drawing, ChromaTakesTheMeanCoverageOfItsPixels) {
     canvas.width = canvas.height = 61;
     canvas.components[1] = {.data = u.data, .rowStride = u.cols, .subsamplingX = 1, .subsamplingY = 1};
     canvas.components[2] = {.data = v.data, .rowStride = v.cols, .subsamplingX = 2};
-    draw(std::array{kNearCorner}, canvas, {.colour = Colour{255, 255, 255}, .labels = false});
+    draw(std::array{nearCorner}, canvas, {.colour = Colour{255, 255, 255}, .labels = false});
     EXPECT_EQ(cv::boundingRect(luma).br(), cv::Point(61, 61));
     for (const auto& [chroma, size] : {std::pair(u, cv::Size(30, 30)), std::pair(v, cv::Size(15, 60))}) {
         cv::Mat means;

@@ -1,5 +1,6 @@
 /* Reads what fctfdetect found, from a buffer or a bus message, in C99 or C++. It is all inline, and needs only
- * GStreamer. A report is a GstStructure that its buffer or message owns; NULL counts as an empty one. */
+ * GStreamer. A report is a GstStructure that its buffer or message owns, with the texts that are read
+ * from it; NULL counts as an empty one. */
 #ifndef FCTF_GSTMETA_H
 #define FCTF_GSTMETA_H
 
@@ -30,12 +31,16 @@ static inline const char* fctf_gst_json(const GstStructure* report) {
     return json ? json : "null";
 }
 
+/** An element of a field that is an array; NULL past the last. */
+static inline const GValue* fctf_gst_value(const GstStructure* structure, const char* field, size_t index) {
+    const GValue* items = structure ? gst_structure_get_value(structure, field) : NULL;
+    return items && index < gst_value_array_get_size(items) ? gst_value_array_get_value(items, (guint)index) : NULL;
+}
+
 /** An item of the list "cats" or "events", for its typed fields; NULL past the last. */
 static inline const GstStructure* fctf_gst_item(const GstStructure* report, const char* list, size_t index) {
-    const GValue* items = report ? gst_structure_get_value(report, list) : NULL;
-    return items && index < gst_value_array_get_size(items)
-               ? gst_value_get_structure(gst_value_array_get_value(items, (guint)index))
-               : NULL;
+    const GValue* item = fctf_gst_value(report, list, index);
+    return item ? gst_value_get_structure(item) : NULL;
 }
 
 /** A field that is a double, such as a report's "pts", or `absent`. */
@@ -48,6 +53,12 @@ static inline double fctf_gst_number(const GstStructure* structure, const char* 
 static inline bool fctf_gst_flag(const GstStructure* structure, const char* field, bool absent) {
     gboolean flag = FALSE;
     return structure && gst_structure_get_boolean(structure, field, &flag) ? flag != FALSE : absent;
+}
+
+/** A field that is a string, such as a report's "source", or an empty one. */
+static inline const char* fctf_gst_text(const GstStructure* structure, const char* field) {
+    const char* text = structure ? gst_structure_get_string(structure, field) : NULL;
+    return text ? text : "";
 }
 
 /** Fills in a cat, or returns false past the last. */
@@ -71,7 +82,14 @@ static inline bool fctf_gst_cat(const GstStructure* report, size_t index, fctf_c
     cat->body_bottom = fctf_gst_number(item, "body-bottom", 0);
     cat->head_seen = fctf_gst_flag(item, "head-seen", true);
     cat->entered = fctf_gst_flag(item, "entered", false);
+    cat->name = fctf_gst_text(item, "name");
     return true;
+}
+
+/** The name of one of the zones in which that cat stands; NULL past the last. */
+static inline const char* fctf_gst_cat_zone(const GstStructure* report, size_t cat, size_t index) {
+    const GValue* zone = fctf_gst_value(fctf_gst_item(report, "cats", cat), "zones", index);
+    return zone ? g_value_get_string(zone) : NULL;
 }
 
 /** Fills in an event, or returns false past the last. */
@@ -80,11 +98,17 @@ static inline bool fctf_gst_event(const GstStructure* report, size_t index, fctf
     if (!item) {
         return false;
     }
-    event->type = g_strcmp0(gst_structure_get_string(item, "type"), "leave") == 0 ? FCTF_EVENT_LEAVE : FCTF_EVENT_ENTER;
+    const char* type = fctf_gst_text(item, "type");
+    event->type = g_strcmp0(type, "leave") == 0        ? FCTF_EVENT_LEAVE
+                  : g_strcmp0(type, "zone-enter") == 0 ? FCTF_EVENT_ZONE_ENTER
+                  : g_strcmp0(type, "zone-leave") == 0 ? FCTF_EVENT_ZONE_LEAVE
+                                                       : FCTF_EVENT_ENTER;
     event->id = 0;
     gst_structure_get_int(item, "id", &event->id);
     event->duration = fctf_gst_number(item, "duration", 0);
     event->best_pts = fctf_gst_number(item, "best-pts", NAN);
+    event->name = fctf_gst_text(item, "name");
+    event->zone = fctf_gst_text(item, "zone");
     return true;
 }
 /* NOLINTEND(modernize-*, readability-identifier-naming) */

@@ -13,14 +13,14 @@ struct Point {
     double x = 0;
     double y = 0;
 
-    bool operator==(const Point&) const = default;
+    FCTF_COMPARABLE(Point);
 };
 
 struct Circle {
     Point centre;
     double radius = 0;
 
-    bool operator==(const Circle&) const = default;
+    FCTF_COMPARABLE(Circle);
 };
 
 struct Box {
@@ -29,7 +29,7 @@ struct Box {
     double right = 0;
     double bottom = 0;
 
-    bool operator==(const Box&) const = default;
+    FCTF_COMPARABLE(Box);
 };
 
 struct Cat {
@@ -54,7 +54,7 @@ struct Cat {
     /// The zones in which it stands; none unless the stream has zones.
     std::optional<std::vector<std::string>> zones{};
 
-    bool operator==(const Cat&) const = default;
+    FCTF_COMPARABLE(Cat);
 };
 
 /// From the middle of a head with that tilt towards its crown, one unit long.

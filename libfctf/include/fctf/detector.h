@@ -24,7 +24,7 @@ struct Options {
     /// With 0, every core. Results do not depend on it.
     int threads = 0;
 
-    bool operator==(const Options&) const = default;
+    FCTF_COMPARABLE(Options);
 };
 
 /// Finds cats in independent pictures. It keeps its working memory between calls, so give each calling

@@ -9,6 +9,7 @@
 #include <fctf/cat.h>
 #include <fctf/export.h>
 #include <fctf/image.h>
+#include <fctf/report.h>
 
 namespace fctf {
 
@@ -24,7 +25,7 @@ struct Style {
     std::optional<Colour> colour{};
     /// In pixels. With 0, it follows the picture's size.
     double lineWidth = 0;
-    /// Whether to write each cat's id and score.
+    /// Whether to write each cat's name or id and its score, and each zone's name.
     bool labels = true;
     /// A head's width over its height in the picture: 1 unless its pixels are not square.
     double headAspect = 1;
@@ -37,14 +38,22 @@ struct Style {
     bool bellies = true;
     /// Whether to draw the body's box.
     bool boxes = false;
+    /// Whether to outline a report's zones.
+    bool zones = true;
+    /// Whether to shade what a report's region and mask leave out.
+    bool leftOut = false;
 };
 
-/// One cat's marks: the head's circle with two ticks for its tilt, the belly's dot, a line between them, and a label.
-/// A head that is only guessed has a dashed circle and no ticks. Any number of threads may draw at once.
+/// Marks for a picture of a given size. Any number of threads may draw at once.
 class FCTF_API Drawing {
 public:
-    /// For a picture of this size.
+    /// The head's circle with two ticks for its tilt, the belly's dot, a line between them, and a label.
+    /// A head that is only guessed has a dashed circle and no ticks.
     Drawing(const Cat& cat, int width, int height, const Style& style = {});
+    /// The outline and the name of a zone whose corners are in pixels.
+    Drawing(const Zone& zone, int width, int height, const Style& style = {});
+    /// A shade over these parts.
+    Drawing(const std::vector<Box>& leftOut, int width, int height, const Style& style = {});
 
     /// The whole pixels of the picture that it may touch.
     [[nodiscard]] Box extent() const;
@@ -58,7 +67,23 @@ private:
     std::shared_ptr<const State> state_;
 };
 
-inline void draw(std::span<const Cat> cats, const Canvas& canvas, const Style& style = {}) {
+/// A report's shade, zones and cats, in the order in which to paint them. The report's headAspect and orientation
+/// replace the style's.
+FCTF_API std::vector<Drawing> drawingsOf(const FrameReport& report, Style style = {});
+
+inline void draw(const FrameReport& report, const Canvas& canvas, const Style& style = {}) {
+    for (const Drawing& drawing : drawingsOf(report, style)) {
+        drawing.paint(canvas);
+    }
+}
+
+#ifdef __cpp_lib_span
+using Cats = std::span<const Cat>;
+#else
+using Cats = const std::vector<Cat>&;
+#endif
+
+inline void draw(Cats cats, const Canvas& canvas, const Style& style = {}) {
     for (const Cat& cat : cats) {
         Drawing(cat, canvas.width, canvas.height, style).paint(canvas);
     }

@@ -77,18 +77,29 @@ typedef struct fctf_cat {
     bool head_seen;
     /** With tracking: whether its enter event has been sent. */
     bool entered;
+    /** Empty unless the model has been taught names, and is sure. */
+    const char* name;
 } fctf_cat;
 
-typedef enum fctf_event_type { FCTF_EVENT_ENTER, FCTF_EVENT_LEAVE } fctf_event_type;
+typedef enum fctf_event_type {
+    FCTF_EVENT_ENTER,
+    FCTF_EVENT_LEAVE,
+    FCTF_EVENT_ZONE_ENTER,
+    FCTF_EVENT_ZONE_LEAVE
+} fctf_event_type;
 
-/** The start or the end of one cat's visit. */
+/** The start or the end of one cat's visit, or of its stay in a zone. Later versions may add members at the end. */
 typedef struct fctf_event {
     fctf_event_type type;
     int id;
-    /** For a leave: the seconds from the first sighting to the last. */
+    /** For a leave: the seconds from the first sighting to the last. For a zone's: those that the cat stayed. */
     double duration;
     /** For a leave: the pts of the frame with the best score; otherwise NaN. */
     double best_pts;
+    /** The cat's name if it is known by now, or else empty. A leave has the best answer. */
+    const char* name;
+    /** Empty but for a zone's events. */
+    const char* zone;
 } fctf_event;
 
 /** What was found in one picture or frame. What its functions point to lasts until it is freed. */
@@ -97,6 +108,8 @@ typedef struct fctf_report fctf_report;
 FCTF_API size_t fctf_report_cat_count(const fctf_report* report);
 /** NULL past the last. */
 FCTF_API const fctf_cat* fctf_report_cat(const fctf_report* report, size_t index);
+/** The name of one of the zones in which that cat stands; NULL past the last. */
+FCTF_API const char* fctf_report_cat_zone(const fctf_report* report, size_t cat, size_t index);
 FCTF_API size_t fctf_report_event_count(const fctf_report* report);
 FCTF_API const fctf_event* fctf_report_event(const fctf_report* report, size_t index);
 /** False if the frame was not searched, and its poses are carried over from an earlier one. */
@@ -148,7 +161,10 @@ typedef struct fctf_stream_options {
     /** The seconds that a cat may be unseen before it leaves. With 0, that is 3, but 10 for a still cat that vanished
      * away from the frame's edge and comes back to the same place. */
     double leave_after;
-    int64_t reserved[7];
+    /** NULL, or "counter=x,y,x,y,x,y;door=...": named polygons, in fractions of the upright frame's width and height.
+     * A cat is in one when its feet are: the middle of its body's lower edge. */
+    const char* zones;
+    int64_t reserved[6];
 } fctf_stream_options;
 
 FCTF_API fctf_stream_options fctf_default_stream_options(void);

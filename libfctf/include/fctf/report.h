@@ -32,7 +32,16 @@ struct Event {
     /// For ZoneEnter and ZoneLeave.
     std::string zone{};
 
-    bool operator==(const Event&) const = default;
+    FCTF_COMPARABLE(Event);
+};
+
+/// A named place. A cat is in it when its feet are: the middle of its body's lower edge.
+struct Zone {
+    std::string name;
+    /// Of a polygon, in fractions of the upright frame's width and height; but in a report, in the frame's pixels.
+    std::vector<Point> corners;
+
+    FCTF_COMPARABLE(Zone);
 };
 
 struct FrameReport {
@@ -54,8 +63,11 @@ struct FrameReport {
     std::string source{};
     /// When a live frame arrived, in UTC, as ISO 8601; empty for any other.
     std::string time{};
+    /// For drawing, and not in the JSON: the stream's zones, and the parts that its region and mask leave out.
+    std::vector<Zone> zones{};
+    std::vector<Box> leftOut{};
 
-    bool operator==(const FrameReport&) const = default;
+    FCTF_COMPARABLE(FrameReport);
 };
 
 } // namespace fctf

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include <fctf/detector.h>
@@ -20,14 +21,9 @@ struct Mask {
     std::vector<std::uint8_t> pixels;
 };
 
-/// A named place. A cat is in it when its feet are: the middle of its body's lower edge.
-struct Zone {
-    std::string name;
-    /// Of a polygon, in fractions of the upright frame's width and height.
-    std::vector<Point> corners;
-
-    bool operator==(const Zone&) const = default;
-};
+/// Reads zones as "counter=x,y,x,y,x,y;door=...": for each a name, and three or more corners in order around it.
+/// Throws an Error that names the zone and the cause.
+FCTF_API std::vector<Zone> parseZones(std::string_view text);
 
 struct StreamOptions {
     Options search{};
@@ -45,6 +41,7 @@ struct StreamOptions {
     /// The seconds that a cat may be unseen before it leaves. With 0, that is 3, but 10 for a still cat that vanished
     /// away from the frame's edge and comes back to the same place. Any other value holds for every cat.
     double leaveAfter = 0;
+    /// Their names must differ. With tracking, they give ZoneEnter and ZoneLeave between a cat's Enter and its Leave.
     std::vector<Zone> zones{};
 };
 

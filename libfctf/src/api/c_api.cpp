@@ -27,8 +27,9 @@ struct fctf_stream {
 };
 
 struct fctf_report {
-    bool fresh;
-    std::string json;
+    /// It owns the texts that the cats and the events point to.
+    fctf::FrameReport frame;
+    std::string json{};
     std::vector<fctf_cat> cats{};
     std::vector<fctf_event> events{};
 };
@@ -85,6 +86,7 @@ constexpr std::array<Packing, FCTF_FORMAT_ABGR + 1> kPackings{{{ColourSpace::Gre
 static_assert(sizeof(void*) != 8 || (sizeof(fctf_image) == 32 && sizeof(fctf_options) == 64 &&
                                      sizeof(fctf_stream_options) == 184 && sizeof(fctf_frame) == 112));
 static_assert(FCTF_TRANSVERSE == static_cast<int>(Orientation::Transverse));
+static_assert(FCTF_EVENT_ZONE_LEAVE == static_cast<int>(Event::Type::ZoneLeave));
 
 ImageView viewOf(const fctf_image& image) {
     if (image.format < 0 || image.format >= std::ssize(kPackings)) {
@@ -132,7 +134,7 @@ StreamOptions optionsOf(const fctf_stream_options* options) {
     if (options == nullptr) {
         return {};
     }
-    const auto& [search, track, motionGate, interval, x, y, width, height, mask, source, leaveAfter, reserved] =
+    const auto& [search, track, motionGate, interval, x, y, width, height, mask, source, leaveAfter, zones, reserved] =
         *options;
     const bool anywhere = x == 0 && y == 0 && width == 0 && height == 0;
     return {.search = optionsOf(&search),
@@ -142,26 +144,28 @@ StreamOptions optionsOf(const fctf_stream_options* options) {
             .region = anywhere ? std::nullopt : std::optional(Box{x, y, x + width, y + height}),
             .mask = mask != nullptr ? maskOf(*mask) : nullptr,
             .source = source != nullptr ? source : "",
-            .leaveAfter = leaveAfter};
+            .leaveAfter = leaveAfter,
+            .zones = parseZones(zones != nullptr ? zones : "")};
 }
 
 Model modelOf(const fctf_model* model) {
     return model != nullptr ? model->model : Model::builtIn();
 }
 
-fctf_report* reportOf(const FrameReport& frame) {
-    fctf_report report{frame.fresh, toJson(frame)};
-    for (const Cat& cat : frame.cats) {
-        const Box body = boxAround(cat, frame.headAspect);
-        report.cats.push_back({cat.head.centre.x, cat.head.centre.y, cat.head.radius, cat.belly.x, cat.belly.y,
-                               cat.score, cat.headSeen ? cat.tilt.value_or(NAN) : NAN, cat.id, body.left, body.top,
-                               body.right, body.bottom, cat.headSeen, cat.entered});
+fctf_report* reportOf(FrameReport frame) {
+    auto report = std::make_unique<fctf_report>(fctf_report{std::move(frame)});
+    report->json = toJson(report->frame);
+    for (const Cat& cat : report->frame.cats) {
+        const Box body = boxAround(cat, report->frame.headAspect);
+        report->cats.push_back({cat.head.centre.x, cat.head.centre.y, cat.head.radius, cat.belly.x, cat.belly.y,
+                                cat.score, cat.headSeen ? cat.tilt.value_or(NAN) : NAN, cat.id, body.left, body.top,
+                                body.right, body.bottom, cat.headSeen, cat.entered, cat.name.c_str()});
     }
-    for (const auto& [type, id, duration, bestPts] : frame.events) {
-        report.events.push_back(
-            {type == Event::Type::Enter ? FCTF_EVENT_ENTER : FCTF_EVENT_LEAVE, id, duration, bestPts.value_or(NAN)});
+    for (const Event& event : report->frame.events) {
+        report->events.push_back({static_cast<fctf_event_type>(event.type), event.id, event.duration,
+                                  event.bestPts.value_or(NAN), event.name.c_str(), event.zone.c_str()});
     }
-    return new fctf_report(std::move(report));
+    return report.release();
 }
 
 } // namespace
@@ -194,6 +198,14 @@ const fctf_cat* fctf_report_cat(const fctf_report* report, size_t index) {
     return index < fctf_report_cat_count(report) ? &report->cats[index] : nullptr;
 }
 
+const char* fctf_report_cat_zone(const fctf_report* report, size_t cat, size_t index) {
+    if (cat >= fctf_report_cat_count(report)) {
+        return nullptr;
+    }
+    const auto& zones = report->frame.cats[cat].zones;
+    return zones && index < zones->size() ? (*zones)[index].c_str() : nullptr;
+}
+
 size_t fctf_report_event_count(const fctf_report* report) {
     return report != nullptr ? report->events.size() : 0;
 }
@@ -203,7 +215,7 @@ const fctf_event* fctf_report_event(const fctf_report* report, size_t index) {
 }
 
 bool fctf_report_is_fresh(const fctf_report* report) {
-    return report != nullptr && report->fresh;
+    return report != nullptr && report->frame.fresh;
 }
 
 const char* fctf_report_json(const fctf_report* report) {

@@ -25,6 +25,9 @@ constexpr double kFarthest = 1 << 22;
 // Full coverage times full opacity. A sample of 16 bits times this still fits in 32.
 constexpr unsigned kFull = 255 * 255;
 constexpr int kDashes = 12;
+constexpr Colour kZoneColour{255, 255, 255};
+// Red shows on a night picture too, where black would not.
+constexpr Colour kShade{128, 0, 0, 128};
 
 /// A shape in one colour. Each has its own bounds, so that the space between a cat's marks costs nothing.
 struct Mark {
@@ -188,20 +191,23 @@ Colour legibleOn(const Colour& ground) {
 }
 
 std::string labelOf(const Cat& cat) {
-    return (cat.id > 0 ? std::string("#") + std::to_string(cat.id) + " " : "") +
-           std::to_string(std::lround(100 * cat.score)) + "%";
+    const std::string score = std::to_string(std::lround(100 * cat.score)) + "%";
+    if (!cat.name.empty()) {
+        return cat.name + " " + score;
+    }
+    return cat.id > 0 ? std::string("#") + std::to_string(cat.id) + " " + score : score;
 }
 
 } // namespace
 
-/// One cat's marks, in the order in which they are painted.
+/// Marks of one colour, in the order in which they are painted.
 class Drawing::State {
 public:
     State(const Cat& cat, const Box& picture, const Style& style)
-        : picture_(picture), style_(style), colour_(style.colour.value_or(colourOf(cat.id))),
-          lineWidth_(style.lineWidth > 0 ? style.lineWidth : std::max(2.0, shortSide() / 200)) {
+        : State(picture, style, style.colour.value_or(colourOf(cat.id))) {
         if (style.boxes) {
-            addBox(boxAround(cat, style.headAspect));
+            const auto [left, top, right, bottom] = boxAround(cat, style.headAspect);
+            addOutline(std::array<Point, 4>{{{left, top}, {right, top}, {right, bottom}, {left, bottom}}});
         }
         addCircle(cat.head, !cat.headSeen);
         if (cat.headSeen && cat.tilt) {
@@ -212,6 +218,29 @@ public:
         }
         if (style.labels) {
             addLabel(cat.head, labelOf(cat));
+        }
+    }
+
+    State(const Zone& zone, const Box& picture, const Style& style)
+        : State(picture, style, style.colour.value_or(kZoneColour)) {
+        addOutline(zone.corners);
+        if (style.labels && !marks_.empty()) {
+            const auto fromTopLeft = [&](const Point& corner) {
+                const Point upright = Turn(style.orientation).toUpright(corner);
+                return upright.x + 2 * upright.y;
+            };
+            addLabel({std::ranges::min(zone.corners, {}, fromTopLeft), 0}, zone.name);
+        }
+    }
+
+    // On whole pixels, neighbours have no seam.
+    State(std::span<const Box> leftOut, const Box& picture, const Style& style) : State(picture, style, kShade) {
+        for (const auto& [left, top, right, bottom] : leftOut) {
+            const Box box{std::round(left), std::round(top), std::round(right), std::round(bottom)};
+            add(centreOf(box), {(box.right - box.left) / 2, (box.bottom - box.top) / 2}, colour_, [=](cairo_t* cairo) {
+                cairo_rectangle(cairo, box.left, box.top, box.right - box.left, box.bottom - box.top);
+                cairo_fill(cairo);
+            });
         }
     }
 
@@ -230,6 +259,10 @@ public:
     }
 
 private:
+    State(const Box& picture, const Style& style, const Colour& colour)
+        : picture_(picture), style_(style), colour_(colour),
+          lineWidth_(style.lineWidth > 0 ? style.lineWidth : std::max(2.0, shortSide() / 200)) {}
+
     [[nodiscard]] double shortSide() const { return std::min(picture_.right, picture_.bottom); }
 
     // A mark that is nowhere, or absurdly large, is left out.
@@ -247,9 +280,7 @@ private:
             [=](cairo_t* cairo) { strokeLine(cairo, from, to, width); });
     }
 
-    void addBox(const Box& box) {
-        const std::array<Point, 4> corners{
-            {{box.left, box.top}, {box.right, box.top}, {box.right, box.bottom}, {box.left, box.bottom}}};
+    void addOutline(std::span<const Point> corners) {
         for (std::size_t i = 0; i < corners.size(); ++i) {
             addLine(corners[i], corners[(i + 1) % corners.size()], lineWidth_);
         }
@@ -341,6 +372,12 @@ private:
 Drawing::Drawing(const Cat& cat, int width, int height, const Style& style)
     : state_(std::make_shared<State>(cat, boxOfSize(width, height), style)) {}
 
+Drawing::Drawing(const Zone& zone, int width, int height, const Style& style)
+    : state_(std::make_shared<State>(zone, boxOfSize(width, height), style)) {}
+
+Drawing::Drawing(const std::vector<Box>& leftOut, int width, int height, const Style& style)
+    : state_(std::make_shared<State>(leftOut, boxOfSize(width, height), style)) {}
+
 Box Drawing::extent() const {
     return state_->extent();
 }
@@ -351,6 +388,22 @@ void Drawing::paint(const Canvas& canvas, const Point& origin) const {
         checkLayout(Canvas{.width = canvas.width, .height = canvas.height, .components = {canvas.alpha}}, 1);
     }
     state_->paint(canvas, origin);
+}
+
+std::vector<Drawing> drawingsOf(const FrameReport& report, Style style) {
+    style.headAspect = report.headAspect;
+    style.orientation = report.orientation;
+    std::vector<Drawing> drawings;
+    if (style.leftOut && !report.leftOut.empty()) {
+        drawings.emplace_back(report.leftOut, report.width, report.height, style);
+    }
+    for (const Zone& zone : style.zones ? std::span(report.zones) : std::span<const Zone>()) {
+        drawings.emplace_back(zone, report.width, report.height, style);
+    }
+    for (const Cat& cat : report.cats) {
+        drawings.emplace_back(cat, report.width, report.height, style);
+    }
+    return drawings;
 }
 
 } // namespace fctf

@@ -1,5 +1,6 @@
 #include <fctf/json.h>
 
+#include <array>
 #include <cmath>
 
 #include <nlohmann/json.hpp>
@@ -40,6 +41,12 @@ Json jsonOf(const std::vector<Cat>& cats, double headAspect = 1) {
         if (tracked) {
             entry["entered"] = cat.entered;
         }
+        if (!cat.name.empty()) {
+            entry["name"] = cat.name;
+        }
+        if (cat.zones) {
+            entry["zones"] = *cat.zones;
+        }
         entry.update({{"body", jsonOf(boxAround(cat, headAspect))}, {"head", head}, {"belly", jsonOf(cat.belly)}});
         if (cat.headSeen && cat.tilt) {
             // Adding 0 turns -0 into 0.
@@ -56,13 +63,18 @@ Json secondsOf(std::optional<double> seconds) {
 Json jsonOf(const std::vector<Event>& events) {
     Json list = Json::array();
     for (const Event& event : events) {
-        if (event.type == Event::Type::Enter) {
-            list.push_back({{"type", "enter"}, {"id", event.id}});
-        } else {
-            list.push_back({{"type", "leave"},
-                            {"id", event.id},
-                            {"duration", secondsOf(event.duration)},
-                            {"best_pts", secondsOf(event.bestPts)}});
+        Json& entry = list.emplace_back(Json{{"type", nameOf(event.type)}, {"id", event.id}});
+        if (!event.name.empty()) {
+            entry["name"] = event.name;
+        }
+        if (!event.zone.empty()) {
+            entry["zone"] = event.zone;
+        }
+        if (event.type == Event::Type::Leave || event.type == Event::Type::ZoneLeave) {
+            entry["duration"] = secondsOf(event.duration);
+        }
+        if (event.type == Event::Type::Leave) {
+            entry["best_pts"] = secondsOf(event.bestPts);
         }
     }
     return list;
@@ -73,6 +85,10 @@ std::string lineOf(const Json& json) {
 }
 
 } // namespace
+
+const char* nameOf(Event::Type type) {
+    return std::array{"enter", "leave", "zone-enter", "zone-leave"}.at(static_cast<std::size_t>(type));
+}
 
 std::string toJson(const PictureReport& report) {
     return lineOf(

@@ -139,6 +139,39 @@ bool SearchArea::allows(const Point& point) const {
                          index(point.x / frame_.right, mask_->width)] > black_;
 }
 
+std::vector<Box> SearchArea::leftOut() const {
+    constexpr int kMostCells = 128;
+    std::vector<Box> boxes{{0, 0, frame_.right, region_.top},
+                           {0, region_.top, region_.left, region_.bottom},
+                           {region_.right, region_.top, frame_.right, region_.bottom},
+                           {0, region_.bottom, frame_.right, frame_.bottom}};
+    const int columns = mask_ ? std::min(mask_->width, kMostCells) : 0;
+    const int rows = mask_ ? std::min(mask_->height, kMostCells) : 0;
+    const auto cells = [&](int from, int to, int y) {
+        return intersectionOf(region_, {frame_.right * from / columns, frame_.bottom * y / rows,
+                                        frame_.right * to / columns, frame_.bottom * (y + 1) / rows});
+    };
+    // A run of black cells extends the one above it if that is as wide. These are the latest, by their first column.
+    std::vector<std::size_t> above(columns);
+    for (int y = 0; y < rows; ++y) {
+        for (int from = 0, to = 0; from < columns; from = ++to) {
+            while (to < columns && !allows(centreOf(cells(to, to + 1, y)))) {
+                ++to;
+            }
+            const Box run = cells(from, to, y);
+            if (Box& last = boxes[above[from]];
+                last.left == run.left && last.right == run.right && last.bottom == run.top && areaOf(run) > 0) {
+                last.bottom = run.bottom;
+            } else if (areaOf(run) > 0) {
+                above[from] = boxes.size();
+                boxes.push_back(run);
+            }
+        }
+    }
+    std::erase_if(boxes, [](const Box& box) { return areaOf(box) == 0; });
+    return boxes;
+}
+
 ImageView everyNthRow(ImageView image, int step) {
     image.height = (image.height + step - 1) / step;
     for (auto& component : image.components) {

@@ -59,6 +59,8 @@ public:
     /// Holds every point that is allowed.
     [[nodiscard]] const Box& bounds() const { return bounds_; }
     [[nodiscard]] bool allows(const Point& point) const;
+    /// What is not allowed, for drawing. The mask's part of it is coarse.
+    [[nodiscard]] std::vector<Box> leftOut() const;
 
 private:
     Box frame_;

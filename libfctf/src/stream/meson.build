@@ -7,6 +7,7 @@ stream_lib = static_library(
     'stream.cpp',
     'track.cpp',
     'tracker.cpp',
+    'zones.cpp',
     dependencies: detector_dep,
     kwargs: runtime_options,
 )

@@ -12,6 +12,7 @@
 #include "grey.h"
 #include "options.h"
 #include "parallel.h"
+#include "zones.h"
 
 namespace fctf {
 namespace {
@@ -36,6 +37,7 @@ const StreamOptions& checked(const StreamOptions& options) {
                             std::ssize(mask->pixels) != std::ptrdiff_t{mask->width} * mask->height)) {
         throw Error("the mask's pixels do not match its size");
     }
+    checkZones(options.zones);
     return options;
 }
 
@@ -141,6 +143,9 @@ public:
         if (layout_ != Layout()) {
             regionIn(options, layout_);
         }
+        if (options.region != options_.region || options.mask != options_.mask) {
+            leftOut_.reset();
+        }
         options_ = options;
         newModel_ = std::move(model);
         untilAnalysis_ = 0;
@@ -155,7 +160,11 @@ public:
         live_ = frame.live;
         if (layout != layout_) {
             layout_ = layout;
+            leftOut_.reset();
             forgetPoses();
+        }
+        if (!leftOut_) {
+            leftOut_ = SearchArea(options_, layout_).leftOut();
         }
         if (!frame.live || !pending_.valid() || pending_.wait_for(0s) == std::future_status::ready) {
             catchUp();
@@ -164,6 +173,8 @@ public:
         const bool fresh = untilAnalysis_ == 0 && !pending_.valid() && analyse(frame, clock_.now());
         FrameReport report = reportAt(frame.pts);
         report.fresh = fresh;
+        report.zones = zonesIn(options_.zones, layout_);
+        report.leftOut = *leftOut_;
         ++frames_;
         return report;
     }
@@ -191,7 +202,7 @@ private:
             accept(pending_.get());
         }
         if (std::exchange(visitsEnd_, false)) {
-            std::ranges::copy(analyser_.endVisits(), std::back_inserter(events_));
+            std::ranges::copy(stays_.withEndsOfStays(analyser_.endVisits()), std::back_inserter(events_));
         }
     }
 
@@ -202,6 +213,7 @@ private:
             newModel_.reset();
         }
         untilAnalysis_ = options_.interval;
+        analysedAt_ = now.time;
         if (!frame.live) {
             return accept(analyser_.analyse(frame, now));
         }
@@ -216,6 +228,7 @@ private:
     }
 
     bool accept(Findings findings) {
+        stays_.update(options_.zones, findings.layout, analysedAt_, findings.cats, findings.events);
         std::ranges::copy(findings.events, std::back_inserter(events_));
         if (findings.layout == layout_ && !visitsEnd_) {
             cats_ = std::move(findings.cats);
@@ -252,6 +265,10 @@ private:
     bool live_ = false;
     std::uint64_t frames_ = 0;
     int untilAnalysis_ = 0;
+    double analysedAt_ = 0;
+    Stays stays_;
+    /// None until the next frame, after a change.
+    std::optional<std::vector<Box>> leftOut_;
     std::vector<Cat> cats_;
     std::vector<Event> events_;
     /// A live frame must not wait for busy threads to copy it.
