@@ -74,6 +74,7 @@ struct ImportArguments {
     std::vector<std::string> headClasses;
     std::vector<std::string> catClasses;
     std::string sequence;
+    std::string name;
     bool findHeads = false;
     int threads = 0;
 };

@@ -117,6 +117,8 @@ CLI::App* addImport(CLI::App& app, ImportArguments& arguments) {
         ->allow_extra_args(false);
     command->add_option("--sequence", arguments.sequence, "The video that all the pictures are frames of")
         ->type_name("NAME");
+    command->add_option("--name", arguments.name, "Label the cat in each picture or clip with this name")
+        ->type_name("NAME");
     command->add_flag("--find-heads", arguments.findHeads,
                       "Let the built-in model propose the heads of cats that have none");
     addThreads(*command, arguments.threads);

@@ -9,7 +9,7 @@ cli_lib = static_library(
     'models.cpp',
     'outputs.cpp',
     'train.cpp',
-    dependencies: [training_dep, dependency('CLI11', kwargs: needed_by['cli'])],
+    dependencies: [training_dep, video_dep, dependency('CLI11', kwargs: needed_by['cli'])],
     # Nothing here is hot, and CLI11 is slow to optimise.
     override_options: ['optimization=' + (get_option('b_sanitize') == 'none' ? '1' : '0')],
 )
