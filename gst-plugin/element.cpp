@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include <gst/video/video.h>
+
 namespace fctf::gst {
 namespace {
 
@@ -152,9 +154,12 @@ void addPad(GstElementClass* element, const char* name, GstPadDirection directio
     gst_element_class_add_pad_template(element, gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps.get()));
 }
 
-gboolean setCaps(GstBaseTransform* base, GstCaps* caps, GstCaps* /*outCaps*/) {
+gboolean setCaps(GstBaseTransform* base, GstCaps* caps, GstCaps* outCaps) {
     GST_CAT_DEBUG_OBJECT(classOf(base).category, base, "caps are %" GST_PTR_FORMAT, caps);
-    return ifStarted(base, [&](Element& element) { element.setCaps(caps); });
+    return ifStarted(base, [&](Element& element) {
+        element.setCaps(caps);
+        element.setOutputCaps(outCaps);
+    });
 }
 
 gboolean sinkEvent(GstBaseTransform* base, GstEvent* event) {
@@ -182,6 +187,43 @@ GstFlowReturn prepareOutput(GstBaseTransform* base, GstBuffer* input, GstBuffer*
 
 GstFlowReturn transformInPlace(GstBaseTransform* base, GstBuffer* buffer) {
     return ifStarted(base, [&](Element& element) { element.process(buffer); }) != FALSE ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+GstCaps* inAnySize(GstBaseTransform* /*base*/, GstPadDirection /*direction*/, GstCaps* caps, GstCaps* filter) {
+    const Owned<GstCaps> any(gst_caps_copy(caps));
+    for (guint i = 0; i < gst_caps_get_size(caps); ++i) {
+        gst_structure_set(gst_caps_get_structure(any.get(), i), "width", GST_TYPE_INT_RANGE, 1, G_MAXINT, "height",
+                          GST_TYPE_INT_RANGE, 1, G_MAXINT, nullptr);
+    }
+    return filter != nullptr ? gst_caps_intersect_full(filter, any.get(), GST_CAPS_INTERSECT_FIRST)
+                             : gst_caps_copy(any.get());
+}
+
+// GstVideoFilter would do some of this, but maps frames itself.
+void makeResizer(GstBaseTransformClass* transform) {
+    transform->transform_ip = nullptr;
+    transform->transform_caps = inAnySize;
+    transform->fixate_caps = [](GstBaseTransform* base, GstPadDirection, GstCaps* input, GstCaps* output) {
+        output = gst_caps_make_writable(gst_caps_truncate(output));
+        descriptionOf(base).chooseSize(stateOf(base).properties.now(), input, gst_caps_get_structure(output, 0));
+        return gst_caps_fixate(output);
+    };
+    transform->transform_size = [](GstBaseTransform*, GstPadDirection, GstCaps*, gsize, GstCaps* output, gsize* size) {
+        GstVideoInfo info{};
+        const gboolean known = gst_video_info_from_caps(&info, output);
+        *size = info.size;
+        return known;
+    };
+    // The default drops the metas that have tags. GstAnalytics has coordinates, but no tags.
+    transform->transform_meta = [](GstBaseTransform* base, GstBuffer* output, GstMeta* meta, GstBuffer* input) {
+        return std::string_view(g_type_name(meta->info->api)).starts_with("GstAnalytics")
+                   ? FALSE
+                   : parentClass()->transform_meta(base, output, meta, input);
+    };
+    transform->transform = [](GstBaseTransform* base, GstBuffer* input, GstBuffer* output) {
+        return ifStarted(base, [&](Element& element) { element.render(input, output); }) != FALSE ? GST_FLOW_OK
+                                                                                                  : GST_FLOW_ERROR;
+    };
 }
 
 void initClass(gpointer memory, gpointer data) {
@@ -223,6 +265,9 @@ void initClass(gpointer memory, gpointer data) {
     transform->prepare_output_buffer = prepareOutput;
     transform->transform_ip = transformInPlace;
     transform->passthrough_on_same_caps = static_cast<gboolean>(description->onlyWatches);
+    if (description->chooseSize != nullptr) {
+        makeResizer(transform);
+    }
 }
 
 void initInstance(GTypeInstance* instance, gpointer memory) {

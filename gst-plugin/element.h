@@ -9,7 +9,7 @@
 
 #include <gst/base/gstbasetransform.h>
 
-// What the three elements share: a GstBaseTransform whose work is done by a C++ object.
+// What the elements share: a GstBaseTransform whose work is done by a C++ object.
 namespace fctf::gst {
 
 struct Unref {
@@ -84,7 +84,7 @@ public:
     GstResourceError code;
 };
 
-/// An element from its start to its stop: an in-place filter whose methods may throw.
+/// An element from its start to its stop: a filter whose methods may throw.
 class Element {
 public:
     Element(GstBaseTransform* base, Properties& properties) : base_(base), properties_(properties) {}
@@ -93,6 +93,7 @@ public:
     virtual ~Element() = default;
 
     virtual void setCaps(GstCaps* /*caps*/) {}
+    virtual void setOutputCaps(GstCaps* /*caps*/) {}
     /// Sees each serialised event from upstream before it is passed on.
     virtual void onEvent(GstEvent* /*event*/) {}
     /// May change downstream's answer to the allocation query.
@@ -102,7 +103,9 @@ public:
     /// A new buffer to process in place of this one, or null.
     virtual GstBuffer* substituteFor(GstBuffer* /*buffer*/) { return nullptr; }
     /// The buffer is writable unless the class only watches, but its pixels may be shared.
-    virtual void process(GstBuffer* buffer) = 0;
+    virtual void process(GstBuffer* /*buffer*/) {}
+    /// Takes the place of process() if the class chooses a size. The output has no meta that holds coordinates.
+    virtual void render(GstBuffer* /*input*/, GstBuffer* /*output*/) {}
     virtual void stop() {}
 
 protected:
@@ -127,9 +130,12 @@ struct ElementClass {
     bool onlyWatches = false;
     /// The longest that it holds a buffer of a live source.
     GstClockTime liveLatency = 0;
+    /// If set, the element makes new frames of the same format; this fixes their width and height.
+    void (*chooseSize)(const Settings&, const GstCaps* input, GstStructure* output) = nullptr;
     std::unique_ptr<Element> (*start)(GstBaseTransform*, Properties&);
 };
 
+const ElementClass& cropClass();
 const ElementClass& detectClass();
 const ElementClass& logClass();
 const ElementClass& overlayClass();

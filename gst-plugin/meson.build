@@ -18,10 +18,12 @@ pkgconfig.generate(name: 'fctf-gst', description: 'Reads the poses that fctfdete
 
 plugin = shared_module(
     'gstfctf',
+    'crop.cpp',
     'detect.cpp',
     'detect_settings.cpp',
     'element.cpp',
     'event_feed.cpp',
+    'framing.cpp',
     'log.cpp',
     'overlay.cpp',
     'plugin.cpp',
@@ -29,6 +31,7 @@ plugin = shared_module(
     'report_structure.cpp',
     'standard_metas.cpp',
     'video.cpp',
+    'zoom.cpp',
     cpp_args: analytics_args,
     dependencies: [fctf_dep, fctf_gst_dep, gst_deps, analytics_dep, dependency('gdk-pixbuf-2.0', kwargs: needed_by['gstreamer'])],
     gnu_symbol_visibility: 'inlineshidden',

@@ -10,7 +10,7 @@ gboolean initPlugin(GstPlugin* plugin) {
     using namespace fctf::gst;
     registerPoseMeta();
     return static_cast<gboolean>(registerElement(plugin, detectClass()) && registerElement(plugin, overlayClass()) &&
-                                 registerElement(plugin, logClass()));
+                                 registerElement(plugin, logClass()) && registerElement(plugin, cropClass()));
 }
 
 } // namespace

@@ -258,9 +258,17 @@ std::optional<FrameReport> poseMetaOf(GstBuffer* buffer) {
     if (const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(buffer)) {
         const Point corner{crop->x - fctf_gst_number(fields, "crop-x", 0),
                            crop->y - fctf_gst_number(fields, "crop-y", 0)};
-        keepOnly({corner.x, corner.y, corner.x + crop->width, corner.y + crop->height}, report);
-        apply({.shift = {-corner.x, -corner.y}}, static_cast<int>(crop->width), static_cast<int>(crop->height), report);
+        return seenThrough({corner.x, corner.y, corner.x + crop->width, corner.y + crop->height},
+                           static_cast<int>(crop->width), static_cast<int>(crop->height), std::move(report));
     }
+    return report;
+}
+
+FrameReport seenThrough(const Box& window, int width, int height, FrameReport report) {
+    const double across = width / (window.right - window.left);
+    const double down = height / (window.bottom - window.top);
+    keepOnly(window, report);
+    apply({.xx = across, .yy = down, .shift = {-window.left * across, -window.top * down}}, width, height, report);
     return report;
 }
 
