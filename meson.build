@@ -49,6 +49,9 @@ if wanted['tests'].require(fctf_command.found() and plugin.found(), error_messag
     testing = declare_dependency(dependencies: [gst_app_dep, gst_check_dep, gtest_deps, linear_dep]).found()
     testing = testing and add_languages('c', native: false, required: wanted['tests'])
 endif
+if testing or get_option('python')
+    subdir('python/fctf')
+endif
 if testing
     subdir('examples')
     subdir('experiments')

@@ -32,6 +32,21 @@ libfctf = library(
 if get_option('default_library') != 'static'
     # The name by which C programs built with 0.1.0 ask for it.
     install_symlink('libfctf.so.0', pointing_to: 'libfctf.so.1', install_dir: get_option('libdir'))
+
+    # Meson's own generator would need CMake to build.
+    foreach file : ['fctf-config.cmake', 'fctf-config-version.cmake']
+        configure_file(
+            input: 'cmake' / file + '.in',
+            output: file,
+            format: 'cmake@',
+            configuration: {
+                'version': meson.project_version(),
+                'libdir': get_option('prefix') / get_option('libdir'),
+                'includedir': get_option('prefix') / get_option('includedir'),
+            },
+            install_dir: get_option('libdir') / 'cmake/fctf',
+        )
+    endforeach
 endif
 fctf_dep = declare_dependency(link_with: libfctf, include_directories: public_includes)
 meson.override_dependency('fctf', fctf_dep)

@@ -31,7 +31,7 @@ toy_model = custom_target(
 
 suites = {
     'unit': ['body', 'boosting', 'c_api', 'dataset', 'dense_network', 'detector', 'extremes', 'features', 'format', 'fuzz', 'hierarchy', 'import', 'kernels', 'network', 'output', 'paper', 'pictures', 'stream', 'svm', 'tracker', 'training', 'zones'],
-    'plugin': ['detect', 'live', 'log', 'metas', 'overlay', 'streams', 'stress', 'zones'],
+    'plugin': ['crop', 'detect', 'live', 'log', 'metas', 'overlay', 'streams', 'stress', 'zones'],
 }
 foreach suite, names : suites
     sources = suite == 'plugin' ? ['support/glib_locks.cpp'] : []
@@ -58,7 +58,7 @@ endforeach
 
 # Debian's PyGObject is for Debian's Python.
 python = find_program('/usr/bin/python3', 'python3')
-foreach name : ['accuracy', 'bindings', 'command', 'docs', 'examples', 'installed', 'limits', 'training']
+foreach name : ['accuracy', 'bindings', 'command', 'docs', 'examples', 'installed', 'limits', 'python', 'training']
     test(
         name,
         python,
@@ -71,8 +71,9 @@ foreach name : ['accuracy', 'bindings', 'command', 'docs', 'examples', 'installe
             'FCTF_PLUGIN': plugin.full_path(),
             'FCTF_TOY_MODEL': toy_model.full_path(),
             'PYTHONDONTWRITEBYTECODE': '1',
+            'PYTHONPATH': meson.project_build_root() / 'python',
         },
-        depends: [fctf_command, manual_pages, vary_command, plugin, toy_model],
+        depends: [fctf_command, manual_pages, vary_command, plugin, toy_model, name in ['docs', 'python'] ? python_package : []],
         timeout: 1200,
     )
 endforeach

@@ -42,6 +42,29 @@ class Installed(Embedding):
     def test_c_alone(self):
         self.check_raw_frames(self.programs / "raw-frames", env=self.env)
 
+    def test_cmake_finds_it_for_c_and_for_cpp_20(self):
+        self.write("c/CMakeLists.txt", f"""cmake_minimum_required(VERSION 3.22)
+            project(c C)
+            find_package(fctf 0.2 REQUIRED)
+            add_executable(program {EXAMPLES}/raw_frames.c)
+            target_link_libraries(program fctf::fctf)""")
+        self.write("cpp/CMakeLists.txt", (self.folder / "c/CMakeLists.txt").read_text().replace(
+            "(c C)", "(cpp CXX)").replace(f"{EXAMPLES}/raw_frames.c", "main.cpp"))
+        self.write("cpp/main.cpp", "#include <fctf/cat.h>\nstatic_assert(__cplusplus >= 202002);\n"
+                                   "int main() { return fctf::crownward(0) == fctf::Point(); }")
+        for project in (self.folder / "c", self.folder / "cpp"):
+            run("cmake", "-S", project, "-B", project, f"-DCMAKE_PREFIX_PATH={self.find('bin/fctf').parents[1]}")
+            run("cmake", "--build", project)
+        self.check_raw_frames(self.folder / "c/program")
+        run(self.folder / "cpp/program")
+
+    def test_pkg_config_is_enough_for_a_compiler_that_defaults_to_cpp_17(self):
+        source = self.write("main.cpp", "".join(f"#include <fctf/{name}.h>\n" for name in ("draw", "json", "stream")) +
+                            "int main() { fctf::draw(fctf::Stream().finish().cats, {}); }")
+        flags = run("pkg-config", "--cflags", "--libs", "fctf", env=self.env).stdout.split()
+        run("c++", "-std=gnu++17", "-Wall", "-Wextra", "-Werror", source, *flags, "-o", self.folder / "program")
+        run(self.folder / "program", env=self.env)
+
     def test_cpp_with_opencv(self):
         lines = json_lines(run(self.programs / "opencv-video", self.video, env=self.env).stdout)
         self.assertEqual([len(line["cats"]) for line in lines], [1] * 10 + [0])
