@@ -10,5 +10,6 @@ fi
 read -ra screen <<<"${SCREEN:-autovideosink}"
 read -ra options <<<"${FCTF_OPTIONS:-}"
 
-exec gst-launch-1.0 -q -e "${camera[@]}" ! decodebin ! videoconvert ! fctfdetect "${options[@]}" ! \
-    fctflog mode=events ! fctfoverlay ! videoconvert ! "${screen[@]}"
+# Without these caps, GStreamer 1.26 chooses DMA_DRM, whose pixels cannot be read.
+exec gst-launch-1.0 -q -e "${camera[@]}" ! 'video/x-raw;image/jpeg' ! decodebin ! videoconvert ! \
+    fctfdetect "${options[@]}" ! fctflog mode=events ! fctfoverlay ! videoconvert ! "${screen[@]}"

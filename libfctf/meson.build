@@ -64,12 +64,15 @@ if wanted['cli'].allowed()
     manual_pages = []
     help2man = find_program('help2man', required: false)
     foreach command, summary : help2man.found() and meson.can_run_host_binaries() ? {
-        '': 'find cats and their poses in pictures',
+        '': 'find cats and their poses in videos and pictures',
         'detect': 'find the cats in pictures',
         'eval': 'measure a model on labelled pictures',
         'import': 'make a labels.csv from other annotations',
         'inspect': 'describe a model or a data set',
+        'merge': 'show the visits of several runs on one page',
+        'scan': 'find the visits in recordings',
         'train': 'learn or adapt a model',
+        'watch': 'record the visits that cameras see',
     } : {}
         page = '-'.join(('fctf ' + command).split())
         manual_pages += custom_target(

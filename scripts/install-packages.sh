@@ -10,7 +10,7 @@ declare -A groups=(
         gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad gstreamer1.0-plugins-ugly
         gstreamer1.0-libav"
     [test]="libgtest-dev libgmock-dev libbenchmark-dev liblinear-dev gstreamer1.0-opencv opencv-data ffmpeg jq
-        mosquitto mosquitto-clients python3-gi gir1.2-gstreamer-1.0 gir1.2-gst-plugins-base-1.0
+        mosquitto mosquitto-clients openssl python3-gi gir1.2-gstreamer-1.0 gir1.2-gst-plugins-base-1.0
         gir1.2-gst-rtsp-server-1.0 python3-matplotlib python3-pil parallel bzip2 fonts-wqy-microhei
         cmake pybind11-dev python3-dev python3-numpy"
     [python]="g++ pkg-config python3-dev python3-venv libhwy-dev libtbb-dev zlib1g-dev libpango1.0-dev nlohmann-json3-dev

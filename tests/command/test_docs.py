@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from support import ROOT, SAMPLE, InFolder, install, launch, make_video, run
+from video_support import free_port
 
 PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -15,7 +16,8 @@ TOO_LONG = re.compile(r"^(scripts/|sudo |meson setup build$|git clone |experimen
                       r"models/body/|fctf train (train|bodies)/)")
 
 # No screen or camera, and one head for every recipe to learn.
-STAND_INS = {"autovideosink": "fakevideosink", "--recipe quick": "--recipe tiny.toml"}
+STAND_INS = {"autovideosink": "fakevideosink", "rtsp://me:secret@camera.local/live": "cats.mp4",
+             "curl -sT {picture} https://ntfy.sh/my-cats": "cp {picture} alert.jpg", "--recipe quick": "--recipe tiny.toml"}
 TINY_RECIPE = """base = "quick"
 head = {ferns = 8, features = 50, candidates = 20, draws = 200, scenes = 20, views = 20}
 screen = {steps = 2}
@@ -53,7 +55,7 @@ class Manual(InFolder):
         (cls.files / "tiny.toml").write_text(TINY_RECIPE)
         shutil.copy(ROOT / "models/cat.fctf", cls.files / "mine.fctf")
         make_video(cls.files / "cats.mp4", (SAMPLE, 1), size="452x300")
-        for name in ("out/kitten-cats.mp4", "videos/monday.mp4"):
+        for name in ("out/kitten-cats.mp4", "out/sample.mp4", "videos/monday.mp4"):
             shutil.copy(cls.files / "cats.mp4", cls.files / name)
 
     def fresh_files(self):
@@ -78,7 +80,7 @@ class Manual(InFolder):
                 self.assertTrue(os.access(ROOT / script, os.X_OK), script)
 
     def test_recipes_and_labels(self):
-        for recipe in blocks("toml"):
+        for recipe in (block for block in blocks("toml") if "[[camera]]" not in block):
             done = run("fctf", "train", "gone.csv", "-o", "a", "--recipe", self.write("a.toml", recipe), env=self.env,
                        status=1)
             self.assertIn("gone.csv: No such file", done.stderr)
@@ -86,6 +88,14 @@ class Manual(InFolder):
             for row in labels.splitlines()[1:]:
                 self.write(row.split(",")[0], SAMPLE.read_bytes())
             run("fctf", "inspect", self.write("labels.csv", labels), env=self.env)
+
+    def test_cameras(self):
+        for config in (*(block for block in blocks("toml") if "[[camera]]" in block),
+                       re.sub(r"(?m)^#(?! )", "", (ROOT / "debian/watch.toml.example").read_text())):
+            config = re.sub(r'(?m)^source = ".*"', f'source = "{self.files}/cats.mp4"', config)
+            config = re.sub(r'(?m)^host = ".*"', f'host = "127.0.0.1:{free_port()}"', config)
+            done = run("fctf", "watch", "--config", self.write("watch.toml", config), "--out", self.folder, env=self.env)
+            self.assertIn('"enter"', done.stdout)
 
     def test_python(self):
         for code in blocks("python"):

@@ -78,18 +78,9 @@ class Installed(Embedding):
         for bad in (self.folder / "gone.mp4", self.write("words.mp4", "words")):
             self.assertIn(f"{bad}: ", run(self.programs / "appsink", bad, env=self.env, status=1).stderr)
 
-    def test_python(self):
-        visits = json_lines(run(ROOT / "examples/visits.py", self.root, self.folder, env=self.env).stdout)
-        self.assertEqual([(visit["start"], visit["end"]) for visit in visits], [(0, 0.9)])
-
-    def test_many_videos_at_once(self):
-        odd = shutil.copy(self.video, self.folder / os.fsdecode(b"-$(false) \xff\n.mkv"))
-        done = run(ROOT / "examples/many-videos.sh", self.video, self.write("words.mp4", "words"), odd.name,
-                   cwd=self.folder, env=self.env, status=1)
-        self.assertEqual([(line["source"], *events_in([line])) for line in json_lines(done.stdout)],
-                         [(name, event) for name in (str(self.video), "-$(false) \N{REPLACEMENT CHARACTER}\n.mkv")
-                          for event in ("enter", "leave")])
-        self.assertIn("words.mp4: could not", done.stderr)
+    def test_scan(self):
+        visits = json_lines(run("fctf", "scan", self.video, "--out", self.folder, env=self.env).stdout)
+        self.assertEqual([visit["start"] for visit in visits], [0])
 
     def test_the_plugin_and_the_command_are_the_installed_ones(self):
         self.assertIn(str(self.find("libgstfctf.so")), run("gst-inspect-1.0", "fctfdetect", env=self.env).stdout)

@@ -1,6 +1,7 @@
 #include "console.h"
 
 #include <cerrno>
+#include <cstdio>
 #include <iostream>
 #include <system_error>
 
@@ -19,11 +20,12 @@ void printLine(const std::string& line) {
 }
 
 void printError(const std::string& message) {
-    std::cerr << "fctf: " + message + '\n';
+    printNote("fctf: " + message);
 }
 
 void printNote(const std::string& line) {
-    std::cerr << line + '\n';
+    // Unlike a C++ stream, it writes again once a full disk has room.
+    std::fputs((line + '\n').c_str(), stderr);
 }
 
 void ProgressLog::print(const std::string& line) const {

@@ -6,6 +6,7 @@
 
 #include "commands.h"
 #include "console.h"
+#include "frames.h"
 #include "outputs.h"
 #include "pictures/pictures.h"
 
@@ -22,6 +23,9 @@ bool isWithin(const fs::path& file, const fs::path& folder) {
 // A folder's pictures keep their places under it; the drawings of an earlier run are not pictures to search.
 std::vector<Job> jobsFor(const fs::path& path, const fs::path& drawFolder) {
     if (!fs::is_directory(path)) {
+        if (isVideo(path)) {
+            throw Error(path.string() + ": this is a video; use fctf scan, with --out DIR");
+        }
         return {{path, path.filename()}};
     }
     const bool holdsDrawings = !drawFolder.empty() && isWithin(drawFolder, path) && !isWithin(path, drawFolder);

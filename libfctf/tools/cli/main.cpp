@@ -1,8 +1,8 @@
 #include <CLI/CLI.hpp>
 #include <opencv2/core.hpp>
 
-#include "commands.h"
 #include "console.h"
+#include "video_commands.h"
 
 namespace {
 
@@ -24,7 +24,7 @@ template <typename Files> void addLabels(CLI::App& command, Files& labels) {
         ->type_name("LABELS.csv");
 }
 
-void addSearch(CLI::App& command, SearchArguments& search) {
+void addModelAndSizes(CLI::App& command, SearchArguments& search) {
     command.add_option("--model", search.model, "A model file (default: the built-in cat model)")->type_name("FILE");
     command.add_option("--threshold", search.options.threshold, "The lowest score that counts, from 0 to 1")
         ->capture_default_str()
@@ -38,7 +38,106 @@ void addSearch(CLI::App& command, SearchArguments& search) {
         .add_option("--max-radius", search.options.maxRadius,
                     "The largest head radius (default: a head that fills the picture)")
         ->type_name("PIXELS");
+}
+
+void addSearch(CLI::App& command, SearchArguments& search) {
+    addModelAndSizes(command, search);
     addThreads(command, search.options.threads);
+}
+
+void addVisits(CLI::App& command, VisitArguments& visits) {
+    command
+        .add_option("--zone", visits.zones,
+                    "A named polygon, in fractions of the frame; clicking on a picture in index.html gives the text")
+        ->type_name("NAME=X,Y,X,Y,X,Y,...")
+        ->allow_extra_args(false);
+    command.add_option("--mask", visits.mask, "A picture on whose black parts cats are left out")->type_name("FILE");
+    command
+        .add_option("--leave-after", visits.leaveAfter,
+                    "How long a cat may be unseen within one visit (default: 3, or 10 if it was still)")
+        ->type_name("SECONDS");
+    command.add_option("--rate", visits.rate, "The most frames to search in a second of video; 0 for all")
+        ->capture_default_str()
+        ->type_name("N");
+    addModelAndSizes(command, visits.search);
+}
+
+CLI::Option* addOut(CLI::App& command, std::filesystem::path& out) {
+    return command.add_option("-o,--out", out, "The folder for index.html, visits.jsonl, the pictures and the clips")
+        ->type_name("DIR");
+}
+
+CLI::App* addScan(CLI::App& app, ScanArguments& arguments) {
+    CLI::App* command = app.add_subcommand("scan", "Find the visits in recordings, with a picture and a clip of each");
+    command->add_option("paths", arguments.paths, "Videos, and folders to search for them")
+        ->required()
+        ->type_name("PATH");
+    addOut(*command, arguments.out)->required();
+    command->add_flag("--annotate", arguments.annotate, "Also write each video with its cats drawn; implies --rate 0");
+    command->add_flag("--reel", arguments.reel, "Also join all the clips into one video");
+    addVisits(*command, arguments.visits);
+    addThreads(*command, arguments.visits.search.options.threads);
+    return command;
+}
+
+void addBroker(CLI::App& command, fctf::video::BrokerOptions& mqtt) {
+    CLI::Option* broker = command.add_option("--mqtt", mqtt.address, "Tell this MQTT broker, and Home Assistant")
+                              ->type_name("HOST[:PORT]");
+    command.add_option("--mqtt-user", mqtt.user, "Its login; the variable FCTF_MQTT_PASSWORD holds the password")
+        ->type_name("NAME")
+        ->needs(broker);
+    command.add_flag("--mqtt-tls", mqtt.tls, "Use TLS, and the system's certificates")->needs(broker);
+    command.add_option("--mqtt-ca", mqtt.authority, "Use TLS, and trust this certificate")
+        ->type_name("FILE")
+        ->needs(broker);
+    command.add_option("--mqtt-topic", mqtt.topic, "What the topics start with")
+        ->capture_default_str()
+        ->type_name("TOPIC")
+        ->needs(broker);
+}
+
+CLI::App* addWatch(CLI::App& app, WatchArguments& arguments) {
+    CLI::App* command = app.add_subcommand("watch", "Record the visits that cameras see, and tell of them at once");
+    command->add_option("sources", arguments.sources, "A URI or a device; NAME=SOURCE gives it a name")
+        ->type_name("SOURCE");
+    command->add_option("--max-gb", arguments.maxGigabytes, "The gigabytes of clips past which the oldest are removed")
+        ->capture_default_str()
+        ->type_name("N");
+    CLI::Option* run = command
+                           ->add_option("--run", arguments.run,
+                                        "Run this at an event, without a shell; it may hold {picture}, {event}, "
+                                        "{source}, {zone}, {name}, {id} and {time}")
+                           ->type_name("COMMAND");
+    command
+        ->add_option("--on", arguments.on,
+                     "When to run it: enter, leave, zone-enter[:ZONE] or zone-leave[:ZONE] (default: zone-enter if "
+                     "there are zones, otherwise enter)")
+        ->type_name("EVENT")
+        ->allow_extra_args(false)
+        ->needs(run);
+    addBroker(*command, arguments.mqtt);
+    addVisits(*command, arguments.visits);
+    const std::vector<CLI::Option*> inFile = command->get_options();
+    CLI::Option* config =
+        command->add_option("--config", arguments.config, "A TOML file of cameras, in place of the options above")
+            ->type_name("FILE");
+    for (CLI::Option* option : inFile) {
+        if (option != command->get_help_ptr()) {
+            config->excludes(option);
+        }
+    }
+    addOut(*command, arguments.out);
+    command->add_flag("--window", arguments.window, "Show each camera, with its cats drawn");
+    return command;
+}
+
+CLI::App* addMerge(CLI::App& app, MergeArguments& arguments) {
+    CLI::App* command = app.add_subcommand("merge", "Show the visits of several runs of scan or watch on one page");
+    command->add_option("folders", arguments.folders, "Their folders, which keep the pictures and the clips")
+        ->required()
+        ->type_name("DIR");
+    addOut(*command, arguments.out)->required();
+    return command;
 }
 
 CLI::App* addDetect(CLI::App& app, DetectArguments& arguments) {
@@ -153,7 +252,7 @@ CLI::App* addInspect(CLI::App& app, InspectArguments& arguments) {
 }
 
 int run(int argc, char** argv) {
-    CLI::App app("Finds cats in pictures, and says where each one's body, head and belly are.", "fctf");
+    CLI::App app("Finds cats in videos and pictures, and says where each one's body, head and belly are.", "fctf");
     app.set_version_flag("--version", "fctf " FCTF_VERSION);
     app.require_subcommand(1);
     std::function<int()> chosen;
@@ -162,6 +261,9 @@ int run(int argc, char** argv) {
         const auto arguments = std::make_shared<Arguments>();
         add(app, *arguments)->callback([=, &chosen] { chosen = [=] { return command(*arguments); }; });
     };
+    offer(addScan, scan);
+    offer(addWatch, watch);
+    offer(addMerge, merge);
     offer(addDetect, detect);
     offer(addImport, importLabels);
     offer(addTrain, train);
@@ -170,6 +272,11 @@ int run(int argc, char** argv) {
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
+        // The message repeats the arguments that it could not place, and a camera's may hold a password.
+        if (std::string_view(error.what()).find("://") != std::string_view::npos) {
+            printError("an option is unknown, or lacks its value; run with --help for more information");
+            return kUsageError;
+        }
         return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageError;
     }
     // The commands spread whole pictures over the threads that the user allows.

@@ -136,39 +136,26 @@ void readAdaptation(Settings& settings, AdaptationRecipe& recipe) {
     settings.number("share", recipe.share, 0.0, 1.0);
 }
 
-// toml++ limits the nesting of values but not that of dotted keys, which it frees by recursion.
-void checkNesting(std::string_view text) {
-    constexpr int kMaxFullStops = 5000;
-    if (std::ranges::count(text, '.') > kMaxFullStops) {
-        throw Error("it has over the limit of " + std::to_string(kMaxFullStops) + " full stops");
-    }
-}
-
 // NOLINTNEXTLINE(misc-no-recursion): bases are built in, and lead to the default
 void apply(std::string_view text, Recipe& recipe) {
-    checkNesting(text);
-    try {
-        const toml::table table = toml::parse(text);
-        Settings settings(table);
-        std::size_t base = 0;
-        settings.choice("base", base, {kBuiltInNames.begin(), kBuiltInNames.end()});
-        if (text.data() != builtIn(0).data()) {
-            apply(builtIn(base), recipe);
-        }
-        recipe.source += text;
-        settings.number("set_aside", recipe.setAside, 0.01, 0.5);
-        settings.number("true_positive_rate", recipe.truePositiveRate, 0.0, 1.0);
-        settings.section("head", recipe.head, readHead);
-        settings.section("screen", recipe.screen, readNetwork);
-        settings.section("network", recipe.network, readNetwork);
-        settings.section("svm", recipe.svm, readSvm);
-        settings.section("belly", recipe.belly, readBelly);
-        settings.section("body_svm", recipe.bodySvm, readBodySvm);
-        settings.section("adaptation", recipe.adaptation, readAdaptation);
-        settings.rejectUnknown();
-    } catch (const toml::parse_error& error) {
-        reject(error.source(), std::string(error.description()));
+    const toml::table table = parseToml(text);
+    Settings settings(table);
+    std::size_t base = 0;
+    settings.choice("base", base, {kBuiltInNames.begin(), kBuiltInNames.end()});
+    if (text.data() != builtIn(0).data()) {
+        apply(builtIn(base), recipe);
     }
+    recipe.source += text;
+    settings.number("set_aside", recipe.setAside, 0.01, 0.5);
+    settings.number("true_positive_rate", recipe.truePositiveRate, 0.0, 1.0);
+    settings.section("head", recipe.head, readHead);
+    settings.section("screen", recipe.screen, readNetwork);
+    settings.section("network", recipe.network, readNetwork);
+    settings.section("svm", recipe.svm, readSvm);
+    settings.section("belly", recipe.belly, readBelly);
+    settings.section("body_svm", recipe.bodySvm, readBodySvm);
+    settings.section("adaptation", recipe.adaptation, readAdaptation);
+    settings.rejectUnknown();
 }
 
 } // namespace

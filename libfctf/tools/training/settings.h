@@ -15,6 +15,19 @@ namespace fctf {
     throw Error("line " + std::to_string(where.begin.line) + ": " + problem);
 }
 
+inline toml::table parseToml(std::string_view text) {
+    // toml++ bounds the nesting of values, but not that of dotted keys, which would overflow the stack.
+    constexpr int kMaxFullStops = 5000;
+    if (std::ranges::count(text, '.') > kMaxFullStops) {
+        throw Error("it has over the limit of " + std::to_string(kMaxFullStops) + " full stops");
+    }
+    try {
+        return toml::parse(text);
+    } catch (const toml::parse_error& error) {
+        reject(error.source(), std::string(error.description()));
+    }
+}
+
 /// None unless it is a number in that range, and whole if T is. toml++ would overflow in making 1e300 whole.
 template <typename T> std::optional<T> numberWithin(toml::node_view<const toml::node> node, T low, T high) {
     const double value = node.is_number() ? node.value_or(std::nan("")) : std::nan("");
@@ -54,6 +67,17 @@ public:
             }
             value = node->value_or(false);
         }
+    }
+
+    /// Returns whether the table has it.
+    bool text(const std::string& key, std::string& value) {
+        if (const toml::node* node = find(key)) {
+            if (!node->is_string()) {
+                reject(node->source(), key + " must be text, in quotes");
+            }
+            value = node->value_or(std::string());
+        }
+        return table_.contains(key);
     }
 
     /// `names` are in the order of the enumeration.

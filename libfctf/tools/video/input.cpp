@@ -110,7 +110,7 @@ void Input::adjust(GstElement* element) {
     } else if (name == "multipartdemux") {
         // Or the decoder would wait for megabytes, in case there is a second stream.
         g_object_set(element, "single-stream", TRUE, nullptr);
-    } else if (name == "h264parse" || name == "h265parse") {
+    } else if (name == "h264parse") {
         // A clip may start at any key frame.
         g_object_set(element, "config-interval", -1, nullptr);
     } else if (name == "jpegenc") {
