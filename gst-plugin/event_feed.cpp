@@ -152,7 +152,8 @@ std::vector<FrameReport> EventReader::close() {
                 line.events.push_back({Event::Type::ZoneLeave, id, stay, {}, seen.name, zone});
             }
         }
-        std::ranges::stable_partition(line.events, [](const Event& event) { return !event.zone.empty(); });
+        std::stable_partition(line.events.begin(), line.events.end(),
+                              [](const Event& event) { return !event.zone.empty(); });
         if (!line.events.empty()) {
             lines.push_back(std::move(line));
         }

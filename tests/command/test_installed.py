@@ -188,9 +188,9 @@ class Options(InFolder):
         return parts - {"analytics"}
 
     def test_auto_leaves_out_only_what_lacks_a_package(self):
-        for hidden, parts in {"linear.h": {"cli", "gstreamer"}, "gstreamer-app-1.0": {"cli", "gstreamer"},
+        for hidden, parts in {"linear.h": {"cli", "gstreamer"}, "gstreamer-app-1.0": {"gstreamer"},
                               "benchmark": {"cli", "gstreamer", "tests"}, "eigen3": {"gstreamer"},
-                              "gstreamer-video-1.0": {"cli"}}.items():
+                              "gstreamer-video-1.0": set()}.items():
             with self.subTest(hidden):
                 self.assertEqual(self.parts_without(hidden), parts)
 

@@ -216,6 +216,7 @@ TEST(Drawing, ThreadsDrawAlike) {
     std::array<cv::Mat, 4> sheets;
     {
         std::vector<std::jthread> threads;
+        threads.reserve(sheets.size());
         for (cv::Mat& result : sheets) {
             threads.emplace_back([&] { result = sheet(); });
         }

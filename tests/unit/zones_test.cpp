@@ -72,6 +72,7 @@ TEST(Zones, AMistakeNamesTheZoneAndTheCause) {
         EXPECT_THAT([text = text] { parseZones(text); }, failsWith("\"door\"", cause)) << text;
     }
     EXPECT_THAT([] { parseZones("=0,0,1,0,1,1"); }, failsWith("no name"));
+    EXPECT_THAT([] { parseZones("# mine\ndoor=0,0,1,0,1,1"); }, failsWith("line break"));
     EXPECT_THAT([] { checkZones(std::vector<Zone>(65)); }, failsWith("limit is 64"));
 }
 

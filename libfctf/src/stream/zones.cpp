@@ -140,6 +140,9 @@ void checkZones(std::span<const Zone> zones) {
         if (zone.name.empty()) {
             throw Error("a zone has no name");
         }
+        if (std::ranges::any_of(zone.name, [](unsigned char letter) { return letter < ' '; })) {
+            refuse(zone.name, "has a line break or another control character in its name");
+        }
         if (std::ranges::count(zones, zone.name, &Zone::name) > 1) {
             refuse(zone.name, "is given twice");
         }
