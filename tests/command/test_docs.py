@@ -17,7 +17,8 @@ TOO_LONG = re.compile(r"^(scripts/|sudo |meson setup build$|git clone |experimen
 
 # No screen or camera, and one head for every recipe to learn.
 STAND_INS = {"autovideosink": "fakevideosink", "rtsp://me:secret@camera.local/live": "cats.mp4",
-             "curl -sT {picture} https://ntfy.sh/my-cats": "cp {picture} alert.jpg", "--recipe quick": "--recipe tiny.toml"}
+             "curl -sT {picture} https://ntfy.sh/my-cats": "cp {picture} alert.jpg",
+             "--recipe quick": "--recipe tiny.toml"}
 TINY_RECIPE = """base = "quick"
 head = {ferns = 8, features = 50, candidates = 20, draws = 200, scenes = 20, views = 20}
 screen = {steps = 2}
@@ -94,7 +95,8 @@ class Manual(InFolder):
                        re.sub(r"(?m)^#(?! )", "", (ROOT / "debian/watch.toml.example").read_text())):
             config = re.sub(r'(?m)^source = ".*"', f'source = "{self.files}/cats.mp4"', config)
             config = re.sub(r'(?m)^host = ".*"', f'host = "127.0.0.1:{free_port()}"', config)
-            done = run("fctf", "watch", "--config", self.write("watch.toml", config), "--out", self.folder, env=self.env)
+            done = run("fctf", "watch", "--config", self.write("watch.toml", config), "--out", self.folder,
+                       env=self.env)
             self.assertIn('"enter"', done.stdout)
 
     def test_python(self):

@@ -24,8 +24,8 @@ def frames_of(video):
 
 class Scan(WithProcesses):
     def scan(self, *arguments, out=None, **options):
-        return fctf("scan", *arguments, "--model", TOY_MODEL, "--out", out or self.out, env=os.environ | {"TZ": "EET-2"},
-                    **options)
+        return fctf("scan", *arguments, "--model", TOY_MODEL, "--out", out or self.out,
+                    env=os.environ | {"TZ": "EET-2"}, **options)
 
     def video(self, name, *parts, sound=False):
         """With a key frame every second, reordered frames, and no two frames alike."""
@@ -66,6 +66,8 @@ class Scan(WithProcesses):
         for name, codec, *options in (("b.mkv", "h264", "-c", "copy"), ("c.ts", "h264", "-c", "copy"),
                                       ("d.avi", "h264", "-c:v", "mjpeg", "-q:v", 2, "-c:a", "pcm_alaw"),
                                       ("e.avi", "h264", "-c:v", "rawvideo"),
+                                      ("h.mov", "h264", "-c:v", "copy", "-c:a", "pcm_s16le", "-ac", 6),
+                                      ("g.webm", "h264", "-deadline", "realtime"),
                                       ("f.mp4", "hevc", "-c:v", "libx265", "-preset", "ultrafast", "-crf", 15)):
             with self.subTest(name):
                 out = self.folder / f"{name}-out"
@@ -177,7 +179,8 @@ class Scan(WithProcesses):
         self.scan(video, "--annotate", "--reel")
         streams = streams_of(self.out / "annotated/day.mp4")
         self.assertEqual({codec: round(seconds) for codec, seconds in streams.items()}, {"h264": 16, "aac": 16})
-        frame = Image.open(ffmpeg("-ss", 0.5, "-i", self.out / "annotated/day.mp4", "-frames", 1, self.folder / "a.png"))
+        frame = Image.open(ffmpeg("-ss", 0.5, "-i", self.out / "annotated/day.mp4", "-frames", 1,
+                                  self.folder / "a.png"))
         self.assertGreater(sum(max(pixel) - min(pixel) > 60 for pixel in frame.getdata()), 200)
         self.assertAlmostEqual(streams_of(self.out / "reels/reel.mp4")["h264"], 6, delta=0.8)
 

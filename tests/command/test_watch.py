@@ -67,10 +67,12 @@ class Cameras(Watching):
                                   ("Not found", f"rtsp://me:right@127.0.0.1:{port}/user=me&password=s3cr"),
                                   ("%40", "rtsp://me:s3cr@t/s3cr@127.0.0.1/"),
                                   ("Not found", good + "s?password=a@s3cr"),
-                                  ("no source", "rstp://me:s3cr@127.0.0.1/cat"), ("no such device", "me:s3cr@127.0.0.1"),
+                                  ("no source", "rstp://me:s3cr@127.0.0.1/cat"),
+                                  ("no such device", "me:s3cr@127.0.0.1"),
                                   ("corner", good, "--zone", "a=0,0,640,0,640,480"),
                                   ("threshold", good, "--threshold", 7), ("no such program", good, "--run", "/gone"),
-                                  ("zone-enter:floor", good, "--zone", FLOOR, "--run", "true", "--on", "zone-enter:flor"),
+                                  ("zone-enter:floor", good, "--zone", FLOOR, "--run", "true",
+                                   "--on", "zone-enter:flor"),
                                   ("HOST:PORT", good, "--mqtt", "me:s3cr@127.0.0.1")):
             with self.subTest(cause):
                 done = fctf("watch", *arguments, "--out", self.out, status=1, env=LOCAL)
@@ -130,7 +132,8 @@ class Disk(Watching):
         cap = 2.5 * (self.out / self.visits()[0]["clip"]).stat().st_size / 1e9
         done = self.play("c", "--max-gb", cap)
         self.assertIn(f"removed {self.out / self.visits()[0]['clip']}", done.stderr)
-        self.assertEqual(set(self.out.glob("clips/*")), {mine, *(self.out / visit["clip"] for visit in self.visits()[1:])})
+        self.assertEqual(set(self.out.glob("clips/*")),
+                         {mine, *(self.out / visit["clip"] for visit in self.visits()[1:])})
         self.assertEqual(len(list(self.out.glob("snapshots/*"))), 3)
 
     def test_alerts_go_on_when_nothing_can_be_written(self):
@@ -171,7 +174,8 @@ class Mqtt(Watching):
         broker = self.broker(port)
         heard = self.listen(port)
         watcher = self.watch(f"door=rtsp://127.0.0.1:{camera_port}/cat", "--model", TOY_MODEL, "--leave-after", 0.5,
-                             "--zone", FLOOR, "--zone", SHELF.replace("shelf", "top #+/é"), "--mqtt", f"127.0.0.1:{port}")
+                             "--zone", FLOOR, "--zone", SHELF.replace("shelf", "top #+/é"),
+                             "--mqtt", f"127.0.0.1:{port}")
         self.wait_for_state(heard, "fctf/door/availability", b"online")
         configs = {topic: json.loads(payloads[-1]) for topic, payloads in heard().items() if topic.endswith("/config")}
         for topic in configs:
@@ -209,8 +213,8 @@ class Mqtt(Watching):
 
     def test_login_and_tls(self):
         port, key, certificate, passwords = free_port(), *(self.folder / name for name in ("key", "pem", "passwords"))
-        run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=a",
-            "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate)
+        run("openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
+            "-subj", "/CN=a", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate)
         run("mosquitto_passwd", "-c", "-b", passwords, "me", PASSWORD)
         self.broker(port, f"certfile {certificate}\nkeyfile {key}\npassword_file {passwords}")
         silent = f"door=rtsp://127.0.0.1:{free_port()}/"

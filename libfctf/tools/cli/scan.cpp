@@ -19,7 +19,7 @@ using namespace video;
 std::atomic<bool> stopping = false;
 
 // The clips of an earlier run are not recordings to search.
-std::vector<fs::path> videosAt(const fs::path& path) {
+std::vector<fs::path> videosAt(const fs::path& path, const Say& failed) {
     if (path.string().find("://") != std::string::npos && !fs::exists(path)) {
         throw Error("fctf scan takes files and folders; for a URI, use fctf watch");
     }
@@ -29,7 +29,8 @@ std::vector<fs::path> videosAt(const fs::path& path) {
         }
         return {path};
     }
-    std::vector<fs::path> files = filesIn(path, isVideo);
+    std::vector<fs::path> files = filesIn(
+        path, isVideo, [&](const fs::path& folder) { failed(folder.string() + ": the folder cannot be read"); });
     std::map<fs::path, std::set<fs::path>> made;
     std::erase_if(files, [&](const fs::path& file) {
         const fs::path results = file.parent_path().parent_path();
@@ -56,7 +57,7 @@ std::vector<Recording> recordingsAt(const std::vector<fs::path>& paths, const Sa
     };
     for (const fs::path& path : paths) {
         std::vector<fs::path> files;
-        attempt([&] { files = videosAt(path); });
+        attempt([&] { files = videosAt(path, failed); });
         for (const fs::path& file : files) {
             attempt([&] {
                 if (Recording recording = recordingIn(file); keys.insert(recording.key).second) {

@@ -241,6 +241,7 @@ void watchAll(const std::vector<Camera>& cameras, const Watch& watch, std::uintm
 } // namespace
 
 int watch(const WatchArguments& arguments) {
+    std::atomic<bool>& stop = stopOnSignals();
     WatchArguments all = arguments;
     std::vector<CameraArguments> given;
     if (!all.config.empty()) {
@@ -257,7 +258,6 @@ int watch(const WatchArguments& arguments) {
     const auto cap = static_cast<std::uintmax_t>(all.maxGigabytes * 1e9);
     const std::vector<Camera> cameras = camerasFrom(given, cap);
 
-    std::atomic<bool>& stop = stopOnSignals();
     std::signal(SIGPIPE, SIG_IGN);
     Console console(stop);
     const Say complain = [&](const std::string& message) { console.complain(message); };

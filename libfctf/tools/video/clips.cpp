@@ -51,9 +51,6 @@ void Clips::want(double from, double until) {
 }
 
 void Clips::advance(double now, double keep, bool more) {
-    if (!open_ && !more) {
-        written_.clear();
-    }
     if (open_) {
         until_ = more ? std::max(until_, now - kLongestHeld) : until_;
         write(std::min(now, until_));
@@ -153,6 +150,12 @@ void Clips::assign(Visit& visit, double from, double until) const {
             visit.clipStart = visit.clips.empty() ? std::max(from - clip.from, 0.0) : visit.clipStart;
             visit.clips.push_back(clip.name);
         }
+    }
+}
+
+void Clips::forgetFiles() {
+    if (!open_) {
+        written_.clear();
     }
 }
 

@@ -28,6 +28,8 @@ public:
     [[nodiscard]] bool isOpen() const { return open_; }
     /// Gives a visit that has just ended the files that show its time.
     void assign(Visit& visit, double from, double until) const;
+    /// For when no visit is open. An open clip's files are still remembered.
+    void forgetFiles();
 
 private:
     struct Written {
@@ -58,7 +60,6 @@ private:
     std::size_t next_ = 0;
     std::unique_ptr<Writer> writer_;
     std::uintmax_t writtenBytes_ = 0;
-    /// The files of the last clip.
     std::vector<Written> written_;
 };
 

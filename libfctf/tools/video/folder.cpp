@@ -30,7 +30,7 @@ constexpr const char* kPage = "index.html";
 constexpr std::size_t kMostOnPage = 10'000;
 
 [[noreturn]] void fail(const fs::path& file) {
-    throw Error(file.string() + ": cannot write: " + std::generic_category().message(errno));
+    throw LastingError(file.string() + ": cannot write: " + std::generic_category().message(errno));
 }
 
 /// Null if it fails.
@@ -259,7 +259,7 @@ void Folder::checkRoom() const {
     std::error_code unknown;
     const fs::space_info space = fs::space(path_, unknown);
     if (!unknown && space.available < std::min(kReserve, space.capacity / 20)) {
-        throw Error(path_.string() + ": the disk is nearly full, so no clips or pictures are written");
+        throw LastingError(path_.string() + ": the disk is nearly full, so no clips or pictures are written");
     }
 }
 

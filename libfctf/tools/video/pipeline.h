@@ -23,7 +23,7 @@ template <typename T> std::shared_ptr<T> adopt(T* object) {
 /// Frees a string of GLib's.
 std::string taken(gchar* text);
 
-/// A failure that trying again cannot mend: a refused login, a wrong path or a missing decoder.
+/// A failure that trying again cannot mend: a refused login, a wrong path, a missing element or a full disk.
 class LastingError : public Error {
 public:
     using Error::Error;

@@ -22,7 +22,7 @@ constexpr int kJpegQuality = 88;
 
 } // namespace
 
-Recorder::Recorder(Folder& folder, const RecorderOptions& options, Say complain)
+Recorder::Recorder(Folder& folder, const RecorderOptions& options, Complain complain)
     : folder_(folder), live_(options.live), step_(options.rate > 0 ? 1 / options.rate : 0),
       complain_(std::move(complain)), stream_(options.model, options.stream), pace_(step_),
       clips_(
@@ -117,7 +117,7 @@ void Recorder::attempt(const std::function<void()>& work) {
         work();
     } catch (const Error& error) {
         retryAt_ = now_ + kRetrySeconds;
-        complain_(error.what());
+        complain_(error);
     }
 }
 
@@ -143,6 +143,9 @@ std::vector<Visit> Recorder::record(Packets packets) {
     std::vector<Visit> visits;
     for (Followed& cat : std::exchange(left_, {})) {
         visits.push_back(complete(cat));
+    }
+    if (!awaited) {
+        clips_.forgetFiles();
     }
     if (std::exchange(breaks_, false)) {
         clips_.clear();

@@ -20,8 +20,10 @@ struct RecorderOptions {
 /// Turns the frames of one camera, or of one recorder's consecutive files, into visits with their pictures and clips.
 class Recorder {
 public:
+    using Complain = std::function<void(const Error&)>;
+
     /// What cannot be written goes to `complain`; unless that throws, the visits go on without it.
-    Recorder(Folder& folder, const RecorderOptions& options, Say complain);
+    Recorder(Folder& folder, const RecorderOptions& options, Complain complain);
 
     /// Returns a report if the frame was searched. Call record() next.
     std::optional<FrameReport> search(const Frame& frame, const When& when);
@@ -56,7 +58,7 @@ private:
     Folder& folder_;
     bool live_;
     double step_;
-    Say complain_;
+    Complain complain_;
     Stream stream_;
     Pace pace_;
     Clips clips_;

@@ -90,11 +90,11 @@ private:
 class Chain {
 public:
     explicit Chain(Scan& scan)
-        : scan_(scan), recorder_(scan.folder, scan.options, [](const std::string& cause) { throw WriteError(cause); }) {
-    }
+        : scan_(scan), recorder_(scan.folder, scan.options, [this](const Error& error) { complain(error); }) {}
 
     void read(const Recording& recording) {
         counted_ = 0;
+        file_ = recording.file;
         try {
             withErrorPrefix(recording.file.string(), [&] { decode(recording); });
         } catch (const Error& error) {
@@ -115,6 +115,24 @@ public:
     }
 
 private:
+    // A stream that cannot be made into a video loses only that video.
+    void complain(const Error& error) {
+        writing([&] { scan_.folder.checkRoom(); });
+        if (dynamic_cast<const LastingError*>(&error) != nullptr) {
+            throw WriteError(error.what());
+        }
+        scan_.failed(file_.string() + ": " + error.what());
+    }
+
+    void annotate(const std::function<void(Annotation&)>& work) try {
+        if (annotation_) {
+            work(*annotation_);
+        }
+    } catch (const Error& error) {
+        annotation_.reset();
+        complain(error);
+    }
+
     void decode(const Recording& recording) {
         Input input({.location = recording.file.string()}, scan_.decoderThreads);
         std::optional<Frame> frame = input.nextOfFile();
@@ -182,18 +200,14 @@ private:
                                digestOf(recording.series + cv::format("%dx%d", report->width, report->height)),
                                title.empty() ? series.parent_path().filename().string() : title);
         }
-        if (annotation_) {
-            writing([&] { annotation_->add(frame, report_, packets.sound); });
-        }
+        annotate([&](Annotation& video) { video.add(frame, report_, packets.sound); });
         keep(recorder_.record(std::move(packets)));
         end_ = frame.time + frame.duration;
         last_ = frame;
     }
 
     void end(const Recording& recording, Packets packets) {
-        if (annotation_) {
-            writing([&] { annotated_.push_back(annotation_->finish(packets.sound)); });
-        }
+        annotate([&](Annotation& video) { annotated_.push_back(video.finish(packets.sound)); });
         keep(recorder_.record(std::move(packets)));
         // These containers state their length; that of the others is a guess.
         const std::string kind = extensionOf(recording.file);
@@ -229,7 +243,8 @@ private:
     double readUntil_ = 0;
     double committedAt_ = 0;
 
-    /// Of the file at hand: what makes its time the chain's, and the seconds that count as done.
+    /// The file at hand, what makes its time the chain's, and the seconds that count as done.
+    std::filesystem::path file_;
     double shift_ = 0;
     double counted_ = 0;
     bool hasView_ = false;

@@ -1,5 +1,6 @@
 #include "watcher.h"
 
+#include <future>
 #include <utility>
 
 #include <fctf/json.h>
@@ -25,10 +26,19 @@ bool isArrival(const Event& event) {
     return event.type == Event::Type::Enter || event.type == Event::Type::ZoneEnter;
 }
 
+// GStreamer 1.22's RTP jitter buffer can lock up for good as it stops. That must not keep a camera from being watched.
+void closeOrAbandon(Input* input) {
+    std::packaged_task<void()> close([input] { delete input; });
+    const std::future<void> closed = close.get_future();
+    std::thread(std::move(close)).detach();
+    closed.wait_for(5s);
+}
+
 class Watcher {
 public:
     Watcher(const Camera& camera, const Watch& watch)
-        : camera_(camera), watch_(watch), recorder_(watch.folder, camera.options, watch.complain) {
+        : camera_(camera), watch_(watch),
+          recorder_(watch.folder, camera.options, [&watch](const Error& error) { watch.complain(error.what()); }) {
         if (watch.window) {
             window_.emplace();
         }
@@ -63,7 +73,8 @@ public:
 
 private:
     void connect() {
-        Input input(camera_.address.source, 0);
+        const std::unique_ptr<Input, void (*)(Input*)> owner(new Input(camera_.address.source, 0), closeOrAbandon);
+        Input& input = *owner;
         // Before the input is closed, which a camera that has hung makes slow.
         try {
             read(input);
@@ -79,7 +90,7 @@ private:
         for (auto limit = Clock::now() + kLongestStart; !watch_.stop;) {
             if (const std::optional<Frame> frame = input.next()) {
                 if (!std::exchange(connected_, true)) {
-                    isRecording = input.duration().has_value();
+                    isRecording = input.duration() && !camera_.address.source.location.starts_with("rtsp");
                     greet();
                 }
                 see(*frame, input);

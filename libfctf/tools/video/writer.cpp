@@ -22,18 +22,28 @@ const GstStructure* fieldsOf(const Piece& piece) {
 
 std::string videoChainFor(const Piece& video, Orientation orientation) {
     const std::string type = gst_structure_get_name(fieldsOf(video));
-    // GStreamer 1.22's muxer cannot mark a video as turned.
-    if (orientation == Orientation::Upright) {
-        if (type == "video/x-h264" || type == "video/x-h265") {
-            return type.substr(type.find('h')) + "parse";
-        }
-        if (type == "video/x-vp9") {
-            return "vp9parse";
-        }
+    // GStreamer 1.22's muxer cannot mark a video as turned, and crashes on some VP9.
+    if (orientation == Orientation::Upright && (type == "video/x-h264" || type == "video/x-h265")) {
+        return type == "video/x-h264" ? "h264parse" : "h265parse";
     }
     return "decodebin ! videoconvert ! videoflip video-direction=" + std::to_string(static_cast<int>(orientation)) +
            " ! videoconvertscale ! video/x-raw,format=I420,width=[2,32768,2],height=[2,32768,2] ! "
            "x264enc speed-preset=superfast tune=zerolatency pass=qual quantizer=23 bitrate=20000 key-int-max=60";
+}
+
+std::string soundChainFor(const Piece& sound) {
+    if (gst_structure_has_name(fieldsOf(sound), "audio/x-raw") == FALSE) {
+        return "aacparse";
+    }
+    // Channels without positions cannot be mixed down, so they get the usual ones.
+    int channels = 0;
+    guint64 positions = 0;
+    gst_structure_get(fieldsOf(sound), "channels", G_TYPE_INT, &channels, "channel-mask", GST_TYPE_BITMASK, &positions,
+                      nullptr);
+    const std::string placing = "capssetter caps=\"audio/x-raw,channel-mask=(bitmask)" +
+                                std::to_string((guint64{1} << std::min(channels, 63)) - 1) + "\" ! ";
+    return (channels > 2 && positions == 0 ? placing : "") +
+           "audioconvert ! audio/x-raw,channels=[1,2] ! audioresample ! avenc_aac";
 }
 
 std::string descriptionOf(const Piece& video, const Piece* sound, Orientation orientation) {
@@ -43,9 +53,7 @@ std::string descriptionOf(const Piece& video, const Piece* sound, Orientation or
                        "appsrc name=video format=time ! " +
                        videoChainFor(video, orientation) + toMuxer;
     if (sound != nullptr) {
-        const bool raw = gst_structure_has_name(fieldsOf(*sound), "audio/x-raw") != FALSE;
-        text += "appsrc name=sound format=time ! ";
-        text += (raw ? "audioconvert ! audioresample ! avenc_aac" : "aacparse") + toMuxer;
+        text += "appsrc name=sound format=time ! " + soundChainFor(*sound) + toMuxer;
     }
     return text;
 }
@@ -147,12 +155,14 @@ Piece pieceOf(const cv::Mat& picture, double time, double duration) {
 }
 
 Window::Window() {
-    // autovideosink would quietly show nothing.
-    if (g_getenv("DISPLAY") == nullptr && g_getenv("WAYLAND_DISPLAY") == nullptr) {
+    // autovideosink would quietly show nothing, or take over the console.
+    const bool hasX = g_getenv("DISPLAY") != nullptr;
+    if (!hasX && g_getenv("WAYLAND_DISPLAY") == nullptr) {
         throw Error("--window needs a display");
     }
     pipeline_.emplace("appsrc name=video format=time max-buffers=2 max-bytes=0 leaky-type=downstream ! "
-                      "videoconvertscale ! autovideosink sync=false");
+                      "videoconvertscale ! " +
+                      std::string(hasX ? "ximagesink" : "waylandsink") + " sync=false");
     pipeline_->play();
 }
 

@@ -7,7 +7,7 @@
 
 namespace fctf::video {
 
-/// Writes an MP4 in fragments of a second, so that it plays however early it is cut off. H.264, H.265, VP9 and AAC are
+/// Writes an MP4 in fragments of a second, so that it plays however early it is cut off. H.264, H.265 and AAC are
 /// copied; anything else is encoded as H.264 and AAC.
 class Writer {
 public:
