@@ -1,14 +1,15 @@
-"""Turns the trained network into bytes, as the section "body" of a model file. docs/model-format.md has the layout."""
+"""Turns networks into bytes, as sections of a model file. docs/model-format.md has the layout."""
 import struct
 import zlib
 from dataclasses import dataclass
+from pathlib import Path
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from camera import LEVELS_A_DEVIATION
-from network import Layer, Network
+from network import Backbone, Layer, Network
 
 MAX_WEIGHT = 64
 # What each output's 256 levels span, in their order. The last output is spare.
@@ -93,20 +94,34 @@ def quantise(layer: Layer, exact: list[Tensor], maps: list[ByteMap], is_output: 
 
 
 @torch.no_grad()  # type: ignore[misc]
-def model_file(network: Network, pictures: Tensor, origin: str) -> bytes:
-    """The pictures, a few hundred standardised views, set the range of each channel."""
+def byte_layers(network: Backbone, pictures: Tensor, outputs: list[int]) -> tuple[bytes, list[ByteMap]]:
+    """The list of layers, and their maps. The pictures, a few hundred standardised views, set each channel's range."""
     exact = [pictures]
     maps = [ByteMap((pictures * LEVELS_A_DEVIATION).round() + 128, torch.tensor([1 / LEVELS_A_DEVIATION]), 128)]
-    body = struct.pack("<I", len(network.layers))
+    records = struct.pack("<I", len(network.layers))
     for layer in network.layers:
-        record, result = quantise(layer, exact, maps, len(maps) in network.outputs)
-        body += record
+        record, result = quantise(layer, exact, maps, len(maps) in outputs)
+        records += record
         maps.append(result)
-    body += struct.pack("<3H", *network.outputs, network.borrowed)
-    body += b"".join(struct.pack("<2f", *span) for span in OUTPUT_RANGES[:-1])
+    return records, maps
 
+
+def body_section(network: Network, pictures: Tensor) -> bytes:
+    return (byte_layers(network, pictures, network.outputs)[0] + struct.pack("<3H", *network.outputs, network.borrowed)
+            + b"".join(struct.pack("<2f", *span) for span in OUTPUT_RANGES[:-1]))
+
+
+def check_output(file: Path) -> None:
+    if file.exists() and not file.read_bytes().startswith(b"FCTF"):
+        raise SystemExit(f"{file}: this would overwrite a file that is not a model; choose another name")
+
+
+def write_model(file: Path, sections: dict[str, bytes], origin: str) -> None:
     def text(content: bytes) -> bytes:
         return struct.pack("<I", len(content)) + content
 
-    sections = struct.pack("<I", 2) + text(b"body") + text(body) + text(b"origin") + text(text(origin.encode()))
-    return b"FCTF\r\n\x1a\n" + struct.pack("<3I", 2, len(sections), zlib.crc32(sections)) + sections
+    sections = sections | {"origin": text(origin.encode())}
+    body = struct.pack("<I", len(sections)) + b"".join(text(tag.encode()) + text(sections[tag]) for tag in sections)
+    draft = Path(f"{file}.{zlib.crc32(body):08x}.part")
+    draft.write_bytes(b"FCTF\r\n\x1a\n" + struct.pack("<3I", 2, len(body), zlib.crc32(body)) + body)
+    draft.replace(file)

@@ -58,29 +58,22 @@ class Layer(nn.Module):  # type: ignore[misc]
         return sums.relu_() if self.rectified else sums
 
 
-class Network(nn.Module):  # type: ignore[misc]
+class Backbone(nn.Module):  # type: ignore[misc]
+    """The pretrained layers. `stages` has the last map of each stage."""
+
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.ModuleList()
         backbone = timm.create_model(BACKBONE, pretrained=True, in_chans=1)
         self.borrow(backbone.conv_stem, backbone.bn1)
-        stages = []
+        self.stages = []
         for stage in backbone.blocks:
             for block in stage:
                 start = len(self.layers)
                 for part in (module for module in block.modules() if hasattr(module, "conv")):
                     self.borrow(part.conv, part.bn if hasattr(part, "bn") else part.bn1)
                 self.layers[-1].added = start if block.has_skip else None
-            stages.append(len(self.layers))
-        self.borrowed = len(self.layers)
-
-        merged = self.grow(stages[2], 96, added=self.grow(stages[4], 96, rectified=False), rectified=False)
-        mixed = self.grow(self.grow(self.grow(merged, None, rectified=False), 192), None)
-        coarse = self.grow(self.grow(mixed, 96, added=merged, rectified=False), 96)
-        merged = self.grow(stages[1], 48, added=self.grow(coarse, 48, rectified=False))
-        fine = self.grow(self.grow(self.grow(merged, None), 48), None)
-        self.outputs = [self.add_output(coarse), self.add_output(fine)]
-        self.to(memory_format=torch.channels_last)
+            self.stages.append(len(self.layers))
 
     def borrow(self, convolution: nn.Conv2d, norm: nn.Module) -> None:
         plain = nn.BatchNorm2d(norm.num_features)
@@ -88,6 +81,25 @@ class Network(nn.Module):  # type: ignore[misc]
         quick = convolution.groups == 1 or (convolution.kernel_size[0], convolution.stride[0]) == (3, 1)
         convolution.requires_grad_(quick)
         self.layers.append(Layer(convolution, plain, len(self.layers), None, isinstance(norm.act, nn.ReLU)))
+
+    def maps(self, pictures: Tensor) -> list[Tensor]:
+        maps = [pictures]
+        for layer in self.layers:
+            maps.append(layer(maps))
+        return maps
+
+
+class Network(Backbone):
+    def __init__(self) -> None:
+        super().__init__()
+        self.borrowed, stages = len(self.layers), self.stages
+        merged = self.grow(stages[2], 96, added=self.grow(stages[4], 96, rectified=False), rectified=False)
+        mixed = self.grow(self.grow(self.grow(merged, None, rectified=False), 192), None)
+        coarse = self.grow(self.grow(mixed, 96, added=merged, rectified=False), 96)
+        merged = self.grow(stages[1], 48, added=self.grow(coarse, 48, rectified=False))
+        fine = self.grow(self.grow(self.grow(merged, None), 48), None)
+        self.outputs = [self.add_output(coarse), self.add_output(fine)]
+        self.to(memory_format=torch.channels_last)
 
     def grow(self, source: int, outputs: int | None, added: int | None = None, rectified: bool = True) -> int:
         """Adds a 1x1 layer; or, without outputs, a 3x3 one on each channel alone. Returns its map."""
@@ -127,12 +139,6 @@ class Network(nn.Module):  # type: ignore[misc]
                               for name, value in stem.norm.state_dict().items()})
         stem.norm = norm
         self.to(memory_format=torch.channels_last)
-
-    def maps(self, pictures: Tensor) -> list[Tensor]:
-        maps = [pictures]
-        for layer in self.layers:
-            maps.append(layer(maps))
-        return maps
 
     def forward(self, pictures: Tensor) -> Tensor:
         """By picture, cell and output."""

@@ -12,7 +12,8 @@ import torch
 from torch import Tensor
 
 from camera import standardise
-from export import model_file
+from export import body_section, check_output, write_model
+from looks import looks_section
 from loss import batch_loss
 from network import Network
 from people import add_people
@@ -117,8 +118,7 @@ def main() -> None:
                         default=["coco", "flickr8k", "imagenet", "osie", "vietnam-street", "voc"])
     arguments = parser.parse_args()
     output = arguments.output
-    if output.exists() and not output.read_bytes().startswith(b"FCTF"):
-        raise SystemExit(f"{output}: this would overwrite a file that is not a model; choose another name")
+    check_output(output)
     torch.set_num_threads(arguments.threads)
     torch.set_flush_denormal(True)
     cv2.setNumThreads(1)
@@ -126,14 +126,13 @@ def main() -> None:
     # Other labels or settings must not go on from this run's state.
     run = zlib.crc32(repr((arguments.steps, arguments.seed, arguments.people,
                            [(photo.path, photo.animals.tobytes()) for photo in photos])).encode())
-    people, checkpoint, draft = (Path(f"{output}.{run:08x}.{kind}") for kind in ("people", "checkpoint", "part"))
+    people, checkpoint = (Path(f"{output}.{run:08x}.{kind}") for kind in ("people", "checkpoint"))
     add_people(photos, arguments.people, people)
     network = learn(photos, arguments.steps, arguments.seed, checkpoint)
     views = Views(photos, np.random.default_rng(arguments.seed), {})
     pictures = as_tensor([views.frame((256, 192)) for _ in range(RANGE_VIEWS)])
     origin = f"the body network, {arguments.steps} steps, seed {arguments.seed}"
-    draft.write_bytes(model_file(network, pictures, origin))
-    draft.replace(output)
+    write_model(output, {"body": body_section(network, pictures), "looks": looks_section(photos, arguments.seed)}, origin)
     people.unlink()
     checkpoint.unlink()
 

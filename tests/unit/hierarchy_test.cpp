@@ -127,17 +127,6 @@ TEST_F(Search, EntriesAreJoinedIntoOnePoseACat) {
     EXPECT_TRUE(contains(cats[2].body, loneFace.centre));
 }
 
-TEST_F(Search, ADecoysFaceJoinsNoBody) {
-    const FixedEntry bodies({{.head = head_, .belly = {90, 90}, .body = {40, 20, 150, 150}, .headSeen = false}});
-    FixedEntry heads({{head_, head_.centre}});
-    heads.proposals.candidates[0].penalty = 20;
-    Hierarchy hierarchy(readModel(kToyModelFile));
-    hierarchy.entries = {&bodies, &heads};
-    hierarchy.judges = {};
-    hierarchy.calibration = {.constant = 2};
-    EXPECT_THAT(findCats(hierarchy, {pyramid_}, 0.5), ElementsAre(testing::Field(&Cat::headSeen, false)));
-}
-
 TEST_F(Search, TheHierarchyFindsThePoseThatExhaustiveSearchDoes) {
     const std::vector<Cat> cats = Detector(toyModel()).detect(scene_.view());
     ASSERT_THAT(cats, ElementsAre(hasHead(bestHeadOfAll().head, 0.35)));

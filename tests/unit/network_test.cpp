@@ -84,8 +84,6 @@ TEST_F(SmallNetwork, InWholeNumbersItIsNearlyTheSameAndExactlySoEverywhere) {
     const NetworkOutputs outputs = whole.run(patches_[0]);
     EXPECT_THAT(outputs, testing::Pointwise(testing::DoubleNear(0.03), forward()[0]));
     onEveryTarget([&] { EXPECT_EQ(whole.run(patches_[0]), outputs); });
-    parameters_ = unquantised(whole.level().layers);
-    EXPECT_THAT(outputs, testing::Pointwise(testing::DoubleNear(0.01), forward()[0]));
 }
 
 TEST_F(SmallNetwork, ItsGradientIsTheSlopeOfItsLoss) {

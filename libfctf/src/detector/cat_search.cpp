@@ -43,15 +43,28 @@ public:
         return joined(std::move(groups));
     }
 
+    /// False if it is rejected, or cannot reach the threshold.
+    bool complete(Candidate& candidate, double threshold) const {
+        const auto hopeful = [&] { return sigmoid(hierarchy_.calibration.bestCase(candidate)) >= threshold; };
+        if (!hopeful() || !passes(Judge::Turn::Completing, candidate)) {
+            return false;
+        }
+        if (!hierarchy_.hasJudgeFor(Judge::Turn::Recognising) || !hopeful()) {
+            return true;
+        }
+        candidate.looks = hierarchy_.describer->looksOf(query_.picture, boxAround(candidate.pose));
+        return passes(Judge::Turn::Recognising, candidate);
+    }
+
+private:
     bool passes(Judge::Turn turn, Candidate& candidate) const {
         return std::ranges::all_of(hierarchy_.judges, [&](const Judge* judge) {
             return judge->turn() != turn || judge->judge(query_, candidate);
         });
     }
 
-private:
     [[nodiscard]] Candidates screened(Candidates group) const {
-        if (std::ranges::count(hierarchy_.judges, Judge::Turn::Screening, &Judge::turn) == 0) {
+        if (!hierarchy_.hasJudgeFor(Judge::Turn::Screening)) {
             return group;
         }
         Candidates passed;
@@ -93,8 +106,7 @@ std::optional<double> misfitOf(const Candidate& body, const Candidate& found) {
     const bool fits = found.certainty >= kSure
                           ? ratio < 2.2 && contains(grown(body.pose.body, head.radius / 4), head.centre)
                           : Tolerance().heads(guess, head);
-    // A face that is known to be no cat's must not take with it the cat that walks past.
-    if (!fits || found.penalty > 0) {
+    if (!fits) {
         return std::nullopt;
     }
     return distance(guess.centre, head.centre) / meanRadius(guess, head) + (ratio - 1) - body.pose.score;
@@ -142,8 +154,7 @@ std::vector<Candidate> findCandidates(const Hierarchy& hierarchy, const Query& q
     std::vector<Candidates> completed(known.candidates.size());
     parallelFor(completed.size(), [&](std::size_t i) {
         Candidate& candidate = known.candidates[i];
-        if (sigmoid(hierarchy.calibration.bestCase(candidate)) >= threshold &&
-            search.passes(Judge::Turn::Completing, candidate)) {
+        if (search.complete(candidate, threshold)) {
             completed[i].push_back(std::move(candidate));
         }
     });
@@ -166,6 +177,13 @@ std::vector<Cat> findCats(const Hierarchy& hierarchy, const Query& query, double
         }
     }
     return suppress(std::move(cats));
+}
+
+std::vector<Cat> named(std::vector<Cat> cats, const Hierarchy& hierarchy, const Pyramid& picture) {
+    parallelFor(hierarchy.namer != nullptr ? cats.size() : 0, [&](std::size_t i) {
+        cats[i].name = hierarchy.namer->nameOf(hierarchy.describer->looksOf(picture, cats[i].body));
+    });
+    return cats;
 }
 
 } // namespace fctf

@@ -20,4 +20,7 @@ using CatFilter = std::function<bool(const Cat&)>;
 std::vector<Cat> findCats(const Hierarchy& hierarchy, const Query& query, double threshold,
                           const CatFilter& wanted = {});
 
+/// With the names that the model can give them from this one picture.
+std::vector<Cat> named(std::vector<Cat> cats, const Hierarchy& hierarchy, const Pyramid& picture);
+
 } // namespace fctf

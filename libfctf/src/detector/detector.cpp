@@ -52,8 +52,9 @@ std::vector<Cat> Detector::detect(const ImageView& picture) {
     return state_->arena.execute([&] {
         const Options& options = state_->options;
         state_->pyramid.build(toGrey(picture, state_->grey), picture.limitedRange);
-        return findCats(state_->model.hierarchy(), {state_->pyramid, {options.minRadius, options.maxRadius}},
-                        options.threshold);
+        const Hierarchy& hierarchy = state_->model.hierarchy();
+        const Query query{state_->pyramid, {options.minRadius, options.maxRadius}};
+        return named(findCats(hierarchy, query, options.threshold), hierarchy, state_->pyramid);
     });
 }
 

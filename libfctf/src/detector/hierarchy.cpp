@@ -47,10 +47,15 @@ Hierarchy::Hierarchy(const ModelData& data) : calibration(data.get(kCalibrationS
             if (const auto* judge = dynamic_cast<const Judge*>(level)) {
                 judges.push_back(judge);
             }
+            describer = describer != nullptr ? describer : dynamic_cast<const Describer*>(level);
+            namer = namer != nullptr ? namer : dynamic_cast<const Namer*>(level);
         }
     }
     if (entries.empty()) {
         throw Error("the model is damaged: it has no level that searches");
+    }
+    if (describer == nullptr && (namer != nullptr || hasJudgeFor(Judge::Turn::Recognising))) {
+        throw Error("the model is damaged: it was taught looks, but has no level that gives them");
     }
 }
 

@@ -62,10 +62,17 @@ public:
     /// Throws an Error unless every section is known and safe to run.
     explicit Hierarchy(const ModelData& data);
 
+    [[nodiscard]] bool hasJudgeFor(Judge::Turn turn) const {
+        return std::ranges::count(judges, turn, &Judge::turn) > 0;
+    }
+
     /// With their tags, in the catalogue's order.
     std::vector<std::pair<std::string_view, std::unique_ptr<const Level>>> levels;
     std::vector<const Entry*> entries;
     std::vector<const Judge*> judges;
+    /// Null if the model lacks them.
+    const Describer* describer = nullptr;
+    const Namer* namer = nullptr;
     Calibration calibration;
 };
 

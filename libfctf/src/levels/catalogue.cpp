@@ -7,6 +7,7 @@
 #include "judges/decoys.h"
 #include "judges/head_network.h"
 #include "judges/head_svm.h"
+#include "looks/lessons.h"
 
 namespace fctf {
 namespace {
@@ -25,8 +26,9 @@ std::span<const LevelKind> levelKinds() {
     static const std::array kKinds{
         kind<BodySearch>(kBodySection), // The whole cat, from any side
         kind<HeadEntry>(kHeadSection),  // Its face, where each body has it, and where cats are too small to show one
-        kind<HeadScreen>(kScreenSection), kind<HeadNetwork>(kNetworkSection), kind<HeadSvm>(kSvmSection),
-        kind<Decoys>(kDecoysSection),     kind<BellySearch>(kBellySection),   kind<BodySvm>(kBodySvmSection),
+        kind<HeadScreen>(kScreenSection),  kind<HeadNetwork>(kNetworkSection),   kind<HeadSvm>(kSvmSection),
+        kind<Decoys>(kDecoysSection),      kind<BellySearch>(kBellySection),     kind<BodySvm>(kBodySvmSection),
+        kind<LooksNetwork>(kLooksSection), kind<Correction>(kCorrectionSection), kind<Names>(kNamesSection),
     };
     return kKinds;
 }

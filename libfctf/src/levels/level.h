@@ -12,7 +12,7 @@
 #include "geometry.h"
 #include "pyramid.h"
 
-// What the search asks of a level. A new one implements Entry, Judge or both, and takes its place in catalogue.cpp.
+// What the search asks of a level. A new one implements one or more roles, and takes its place in catalogue.cpp.
 namespace fctf {
 
 /// Of heads, in pixels. A 0 stands for the default, which follows the picture's size.
@@ -39,6 +39,8 @@ struct Query {
     std::vector<Box> boxes{bounds};
     /// In place of all that, a closer and more lenient look for a cat that should be here.
     std::optional<Cat> expected{};
+    /// Whether a search of the whole picture has just failed to find that cat.
+    bool missed = true;
     /// Every level lowers its bounds by this many nats.
     int slack = 0;
 };
@@ -73,6 +75,10 @@ private:
 /// In log odds.
 inline constexpr double kSure = 3;
 
+/// A vector of length 1 that tells one cat, or one thing, from another.
+using Looks = std::vector<float>;
+inline constexpr std::size_t kLooksSize = 256;
+
 struct Candidate {
     /// Its body has no area until a level finds one. Its score is the last level's, in that level's own unit.
     Cat pose;
@@ -85,6 +91,8 @@ struct Candidate {
     bool needsProof = false;
     /// What its body looks like, once a level has had a closer look.
     std::vector<float> descriptor{};
+    /// Only from the Recognising turn on.
+    Looks looks{};
 
     [[nodiscard]] bool hasBody() const { return areaOf(pose.body) > 0; }
 };
@@ -124,11 +132,24 @@ public:
         Examining,
         /// For one candidate a cat, joined from all the entries, if it can still reach the threshold.
         Completing,
+        /// Likewise, once it has been given its looks.
+        Recognising,
     };
 
     [[nodiscard]] virtual Turn turn() const = 0;
     /// False rejects it. A judge passes what it has no opinion on.
     virtual bool judge(const Query& query, Candidate& candidate) const = 0;
+};
+
+class Describer : public virtual Level {
+public:
+    [[nodiscard]] virtual Looks looksOf(const Pyramid& picture, const Box& body) const = 0;
+};
+
+class Namer : public virtual Level {
+public:
+    /// Takes one cat's looks, or their mean over a visit. Empty if it is not sure.
+    [[nodiscard]] virtual std::string nameOf(const Looks& looks) const = 0;
 };
 
 /// The tag under which a model stores a value of this type.

@@ -9,6 +9,8 @@ levels_lib = static_library(
     'judges/decoys.cpp',
     'judges/head_network.cpp',
     'judges/head_svm.cpp',
+    'looks/lessons.cpp',
+    'looks/looks_level.cpp',
     dependencies: features_dep,
     kwargs: runtime_options,
 )

@@ -1,6 +1,7 @@
 #include "analyser.h"
 
 #include "geometry.h"
+#include "hierarchy.h"
 #include "parallel.h"
 #include "suppression.h"
 
@@ -9,6 +10,9 @@ namespace {
 
 // In seconds. It finds a cat whose coming was too faint for the gate, or was missed once.
 constexpr double kFullLookPeriod = 5;
+// While the tracker follows every known cat by closer looks, new ones are sought after this many seconds or frames.
+constexpr double kSearchPeriod = 0.3;
+constexpr int kMostFramesFollowed = 20;
 
 Box wholeOf(const Layout& layout) {
     return boxOf({}, layout.uprightSize());
@@ -35,6 +39,7 @@ void Analyser::configure(Model model, const StreamOptions& options) {
     }
     if (&model.hierarchy() != &model_.hierarchy()) {
         forgetPicture();
+        tracker_.forgetLooks();
     } else if (!findTheSame(options, options_)) {
         search_.reset();
     }
@@ -51,6 +56,7 @@ std::vector<Event> Analyser::endVisits() {
 
 void Analyser::forgetPicture() {
     sightings_.clear();
+    unsearched_.clear();
     search_.reset();
     gate_ = {};
 }
@@ -104,6 +110,12 @@ void Analyser::updateSightings(std::vector<Box> changes, double time) {
         return !stands;
     });
     changes.insert(changes.end(), disturbed.begin(), disturbed.end());
+    if (!fullLook && followingIsEnough(time)) {
+        std::ranges::for_each(changes, [&](const Box& change) { addApart(unsearched_, change, 0); });
+        ++framesFollowed_;
+        return;
+    }
+    std::ranges::copy(std::exchange(unsearched_, {}), std::back_inserter(changes));
     if (fullLook) {
         changes = {wholeOf(layout_)};
         nextFullLook_ = time + kFullLookPeriod;
@@ -111,18 +123,28 @@ void Analyser::updateSightings(std::vector<Box> changes, double time) {
     if (!changes.empty()) {
         std::ranges::copy(search_->catsAt(changes), std::back_inserter(sightings_));
         sightings_ = suppress(std::move(sightings_));
+        lastSearch_ = time;
     }
+    framesFollowed_ = 0;
+}
+
+// Without a body level, a closer look finds only a face that has hardly moved.
+bool Analyser::followingIsEnough(double time) const {
+    return options_.motionGate && tracker_.followsAll() && model_.hierarchy().entries.size() > 1 &&
+           time - lastSearch_ < kSearchPeriod && framesFollowed_ < kMostFramesFollowed;
 }
 
 std::vector<Cat> Analyser::track(const Moment& now) {
-    tracker_.configure({options_.search.threshold, options_.leaveAfter, wholeOf(layout_)});
-    return tracker_.update(std::vector(sightings_), now, [&](const Cat& expected, double least) -> std::optional<Cat> {
-        const std::optional<Cat> cat = search_->catNear(expected, sightings_);
+    tracker_.configure({options_.search.threshold, options_.leaveAfter, wholeOf(layout_), model_.hierarchy().namer});
+    const auto lookCloser = [&](const Cat& expected, double least) -> std::optional<Cat> {
+        const std::optional<Cat> cat = search_->catNear(expected, sightings_, framesFollowed_ == 0);
         if (!cat || cat->score < least) {
             return std::nullopt;
         }
         return sightings_.emplace_back(*cat);
-    });
+    };
+    return tracker_.update(std::vector(sightings_), now, lookCloser,
+                           [&](const Cat& cat) { return search_->looksOf(cat); });
 }
 
 Findings Analyser::analyse(const VideoFrame& frame, const Moment& now) {

@@ -34,6 +34,7 @@ private:
     void forgetPicture();
     std::vector<Box> changesIn(const VideoFrame& frame, double time);
     void updateSightings(std::vector<Box> changes, double time);
+    [[nodiscard]] bool followingIsEnough(double time) const;
     std::vector<Cat> track(const Moment& now);
 
     Model model_;
@@ -44,6 +45,10 @@ private:
     std::unique_ptr<FrameSearch> search_;
     MotionGate gate_;
     double nextFullLook_ = 0;
+    /// Where the picture has changed since the last search, and when and how many frames ago that was.
+    std::vector<Box> unsearched_;
+    double lastSearch_ = 0;
+    int framesFollowed_ = 0;
     /// What the searches have found in the picture as it is now.
     std::vector<Cat> sightings_;
     Tracker tracker_;

@@ -15,7 +15,8 @@ constexpr double kLenientShareUnseen = 0.4;
 } // namespace
 
 FrameSearch::FrameSearch(Model model, const StreamOptions& options, const Layout& layout)
-    : model_(std::move(model)), options_(options.search), layout_(layout), area_(options, layout),
+    : model_(std::move(model)), options_(options.search), namesEachSighting_(!options.track), layout_(layout),
+      area_(options, layout),
       radii_(radiiIn(layout.toUpright(area_.region()), {options_.minRadius, options_.maxRadius})) {}
 
 void FrameSearch::show(const VideoFrame& frame) {
@@ -45,18 +46,30 @@ std::vector<Cat> FrameSearch::catsAt(std::span<const Box> boxes) {
         return {};
     }
     search.boxes.assign(boxes.begin(), boxes.end());
-    return findCats(model_.hierarchy(), search, options_.threshold, [&](const Cat& cat) { return wants(cat); });
+    const std::vector<Cat> cats =
+        findCats(model_.hierarchy(), search, options_.threshold, [&](const Cat& cat) { return wants(cat); });
+    return namesEachSighting_ ? named(cats, model_.hierarchy(), pyramid_) : cats;
 }
 
-std::optional<Cat> FrameSearch::catNear(const Cat& expected, std::span<const Cat> known) {
+Looks FrameSearch::looksOf(const Cat& cat) const {
+    const Describer* describer = model_.hierarchy().describer;
+    return searched_ && describer != nullptr ? describer->looksOf(pyramid_, cat.body) : Looks();
+}
+
+std::optional<Cat> FrameSearch::catNear(const Cat& expected, std::span<const Cat> known, bool missed) {
     Query search = query();
     search.expected = expected;
-    const std::vector<Cat> cats =
+    search.missed = missed;
+    std::vector<Cat> cats =
         findCats(model_.hierarchy(), search, kLenientShare * options_.threshold, [&](const Cat& cat) {
             return wants(cat) && (cat.headSeen || cat.score >= kLenientShareUnseen * options_.threshold) &&
                    std::ranges::none_of(known, [&](const Cat& other) { return areOneCat(other, cat); });
         });
-    return cats.empty() ? std::nullopt : std::optional(cats.front());
+    if (cats.empty()) {
+        return std::nullopt;
+    }
+    cats[0].score = missed ? cats[0].score : std::min(cats[0].score, expected.score);
+    return cats[0];
 }
 
 } // namespace fctf

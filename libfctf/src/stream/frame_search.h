@@ -20,7 +20,10 @@ public:
     /// The cats that touch any of the boxes.
     std::vector<Cat> catsAt(std::span<const Box> boxes);
     /// The likeliest cat near the one expected, by a finer and more lenient search, unless it is among `known`.
-    std::optional<Cat> catNear(const Cat& expected, std::span<const Cat> known);
+    /// Unless the whole search has `missed` it in this frame, it stands in for that, but can raise no score.
+    std::optional<Cat> catNear(const Cat& expected, std::span<const Cat> known, bool missed);
+    /// Empty unless the frame has been searched, and the model knows looks.
+    [[nodiscard]] Looks looksOf(const Cat& cat) const;
 
     /// Whether these options allow a cat of that size in that place.
     [[nodiscard]] bool wants(const Cat& cat) const;
@@ -32,6 +35,8 @@ private:
 
     Model model_;
     Options options_;
+    /// A tracked cat is named by its whole visit.
+    bool namesEachSighting_;
     Layout layout_;
     SearchArea area_;
     RadiusRange radii_;

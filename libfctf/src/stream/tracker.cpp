@@ -44,6 +44,13 @@ constexpr double kFaintlyFollowed = 0.7;
 // Seconds between the closer looks for a cat that is long unseen.
 constexpr double kRareLooks = 0.5;
 
+// A cat that was lost is not the one that looks less like it than this; and is the one, anywhere, that looks more so
+// than the next.
+constexpr double kUnlike = 0.1;
+constexpr double kAlike = 0.4;
+// More than any that goes by place.
+constexpr double kCostByLooks = 1e6;
+
 // Timestamps are rounded, and three tenths of a second must count as such.
 constexpr double kRounding = 1e-3;
 
@@ -81,7 +88,8 @@ bool isFirm(const Cat& sighting, double threshold) {
     return sighting.score >= kFirmShare * threshold;
 }
 
-std::vector<Cat> Tracker::update(std::span<const Cat> sightings, const Moment& now, const LookCloser& lookCloser) {
+std::vector<Cat> Tracker::update(std::span<const Cat> sightings, const Moment& now, const LookCloser& lookCloser,
+                                 const LooksOf& looksOf) {
     const Moment last = last_.value_or(now);
     const double stall = now.stalled - last.stalled;
     for (Visit& visit : visits_) {
@@ -94,25 +102,43 @@ std::vector<Cat> Tracker::update(std::span<const Cat> sightings, const Moment& n
     if (settings_.leaveAfter > 0) {
         endWhere([](const Visit& visit) { return visit.awaited.has_value(); });
     }
-    const std::vector<Cat> strangers = match(sightings, now);
+    const std::vector<Cat> strangers = match(sightings, now, looksOf);
     for (Visit& visit : visits_) {
         if (visit.misses > 0 && visit.entered) {
             // The stranger may be this cat, after a cut that changed little else.
             if (!strangers.empty()) {
                 visit.leastScore = std::max(visit.leastScore, kFirmShare * settings_.threshold);
             }
-            lookFor(visit, now, lookCloser);
+            lookFor(visit, now, lookCloser, looksOf);
         }
     }
     expire(now.time);
     for (const Cat& stranger : strangers) {
         start(stranger, now);
     }
+    for (Visit& visit : visits_) {
+        if (visit.entered && visit.misses == 0 && visit.clear.time == now.time) {
+            recognise(visit, looksOf);
+        }
+    }
     last_ = now;
     return shown(now.time);
 }
 
-std::vector<Cat> Tracker::match(std::span<const Cat> sightings, const Moment& now) {
+void Tracker::recognise(Visit& visit, const LooksOf& looksOf) {
+    const Looks looks = visit.identity.wantsLooks() ? looksOf(visit.clear.cat) : Looks();
+    if (looks.empty()) {
+        return;
+    }
+    visit.identity.add(looks);
+    visit.name = settings_.namer != nullptr ? settings_.namer->nameOf(visit.identity.mean()) : "";
+    // Its Enter, if that is of this frame.
+    for (Event& event : events_) {
+        event.name = event.id == visit.id ? visit.name : event.name;
+    }
+}
+
+std::vector<Cat> Tracker::match(std::span<const Cat> sightings, const Moment& now, const LooksOf& looksOf) {
     std::vector<Pairing> pairings;
     for (std::size_t i = 0; i < visits_.size(); ++i) {
         const Visit& visit = visits_[i];
@@ -122,16 +148,32 @@ std::vector<Cat> Tracker::match(std::span<const Cat> sightings, const Moment& no
                                             fills(sightings[sighting], *visit.awaited)))) {
                 // A cat that has entered keeps its id even if a newcomer has appeared nearer to the sighting.
                 pairings.push_back({*cost + (visit.entered ? 0 : 1), i, sighting});
+            } else if (visit.wasLost() && sightings[sighting].score >= settings_.threshold) {
+                pairings.push_back({kCostByLooks, i, sighting});
             }
         }
     }
     std::ranges::stable_sort(pairings, {}, &Pairing::cost);
     std::vector<bool> taken(sightings.size());
-    for (const Pairing& pairing : pairings) {
-        if (!taken[pairing.sighting] && visits_[pairing.visit].misses > 0) {
-            taken[pairing.sighting] = true;
-            see(visits_[pairing.visit], sightings[pairing.sighting], now);
+    std::vector<Looks> looks(sightings.size());
+    for (const auto& [cost, i, sighting] : pairings) {
+        Visit& visit = visits_[i];
+        if (taken[sighting] || visit.misses == 0) {
+            continue;
         }
+        const bool byLooks = cost == kCostByLooks;
+        if (visit.wasLost()) {
+            Looks& own = looks[sighting];
+            own = own.empty() ? looksOf(sightings[sighting]) : own;
+            if (own.empty() ? byLooks : visit.identity.likenessTo(own) < (byLooks ? kAlike : kUnlike)) {
+                continue;
+            }
+        }
+        if (byLooks) {
+            visit.track.forgetMotion();
+        }
+        taken[sighting] = true;
+        see(visit, sightings[sighting], now);
     }
     std::vector<Cat> strangers;
     for (std::size_t i = 0; i < sightings.size(); ++i) {
@@ -145,7 +187,7 @@ std::vector<Cat> Tracker::match(std::span<const Cat> sightings, const Moment& no
     return strangers;
 }
 
-void Tracker::lookFor(Visit& visit, const Moment& now, const LookCloser& lookCloser) {
+void Tracker::lookFor(Visit& visit, const Moment& now, const LookCloser& lookCloser, const LooksOf& looksOf) {
     if (now.time - visit.track.lastSeen() > kPatience) {
         if (now.time - visit.lastLook < kRareLooks) {
             return;
@@ -162,7 +204,10 @@ void Tracker::lookFor(Visit& visit, const Moment& now, const LookCloser& lookClo
     // A prediction that follows faint sightings drifts onto the furniture.
     const bool recent = now.time - visit.clear.time <= kFaintlyFollowed;
     if (sighting && fills(*sighting, expected) && (recent || fills(*sighting, visit.clear.cat))) {
-        see(visit, *sighting, now);
+        const Looks looks = visit.wasLost() ? looksOf(*sighting) : Looks();
+        if (looks.empty() || visit.identity.likenessTo(looks) >= kUnlike) {
+            see(visit, *sighting, now);
+        }
     }
 }
 
@@ -221,7 +266,8 @@ void Tracker::enter(Visit& visit) {
 void Tracker::endWhere(const std::function<bool(const Visit&)>& ends) {
     for (const Visit& visit : visits_) {
         if (visit.entered && ends(visit)) {
-            events_.push_back({Event::Type::Leave, visit.id, visit.track.lastSeen() - visit.firstSeen, visit.bestPts});
+            events_.push_back(
+                {Event::Type::Leave, visit.id, visit.track.lastSeen() - visit.firstSeen, visit.bestPts, visit.name});
         }
     }
     std::erase_if(visits_, ends);
@@ -242,6 +288,10 @@ std::optional<Cat> Tracker::hidingPlaceOf(const Visit& visit) const {
     return std::nullopt;
 }
 
+bool Tracker::mayComeOut(const Visit& visit) const {
+    return visit.identity.isKnown() && !isAtTheEdge(visit.clear.cat, settings_.frame);
+}
+
 void Tracker::giveUpFollowing(Visit& visit) const {
     visit.track.forgetMotion();
     visit.awaited = hidingPlaceOf(visit).value_or(visit.track.predicted(visit.track.lastSeen()));
@@ -255,7 +305,8 @@ bool Tracker::isOver(const Visit& visit, double time) const {
     if (visit.misses == 0) {
         return time - visit.lastFirm > kFaintPatience || time - visit.clear.time > kFirmPatience;
     }
-    return visit.awaited && (!hidingPlaceOf(visit) || time - visit.track.lastSeen() > kHiddenPatience);
+    return visit.awaited &&
+           (!(hidingPlaceOf(visit) || mayComeOut(visit)) || time - visit.track.lastSeen() > kHiddenPatience);
 }
 
 void Tracker::expire(double time) {
@@ -280,6 +331,7 @@ std::vector<Cat> Tracker::shown(double time) const {
         Cat cat = visit.track.predicted(time);
         cat.id = visit.id;
         cat.entered = visit.entered;
+        cat.name = visit.name;
         cat.body = intersectionOf(cat.body, settings_.frame);
         if (visit.shown && areaOf(cat.body) > 0) {
             cat.belly = {std::clamp(cat.belly.x, cat.body.left, cat.body.right),
@@ -292,6 +344,12 @@ std::vector<Cat> Tracker::shown(double time) const {
     ranked = suppress(std::move(ranked));
     std::erase_if(cats, [&](const Cat& cat) { return std::ranges::count(ranked, cat.id, &Cat::id) == 0; });
     return cats;
+}
+
+bool Tracker::followsAll() const {
+    return !visits_.empty() && std::ranges::all_of(visits_, [](const Visit& visit) {
+        return visit.entered && visit.shown && visit.misses == 0;
+    });
 }
 
 std::vector<Cat> Tracker::newcomers(double time) const {
@@ -324,6 +382,12 @@ void Tracker::remap(const PointMap& map) {
             visit.awaited = mapped(*visit.awaited, map);
         }
         visit.shown = false;
+    }
+}
+
+void Tracker::forgetLooks() {
+    for (Visit& visit : visits_) {
+        visit.identity = {};
     }
 }
 

@@ -8,6 +8,7 @@
 
 #include <fctf/report.h>
 
+#include "identity.h"
 #include "track.h"
 
 namespace fctf {
@@ -27,6 +28,8 @@ struct TrackerSettings {
     /// As in StreamOptions.
     double leaveAfter = 0;
     Box frame{};
+    /// Null if the model knows no names.
+    const Namer* namer = nullptr;
 };
 
 /// Turns each frame's sightings into cats with ids, and their visits into events.
@@ -34,12 +37,18 @@ class Tracker {
 public:
     /// Searches around where a cat should be, for a sighting that may score under the threshold, but not under `least`.
     using LookCloser = std::function<std::optional<Cat>(const Cat& expected, double least)>;
+    /// Empty if they cannot be had in this frame.
+    using LooksOf = std::function<Looks(const Cat& sighting)>;
 
     void configure(const TrackerSettings& settings) { settings_ = settings; }
 
     /// Returns the cats to report, by id.
-    std::vector<Cat> update(std::span<const Cat> sightings, const Moment& now, const LookCloser& lookCloser);
+    std::vector<Cat> update(
+        std::span<const Cat> sightings, const Moment& now, const LookCloser& lookCloser,
+        const LooksOf& looksOf = [](const Cat&) { return Looks(); });
 
+    /// Whether there are cats, and each has entered and was seen in the last frame.
+    [[nodiscard]] bool followsAll() const;
     /// The cats that have been seen but have not entered yet.
     [[nodiscard]] std::vector<Cat> newcomers(double time) const;
 
@@ -47,6 +56,9 @@ public:
     void cut();
     /// No cat is reported again until it has been seen in the new frames.
     void remap(const PointMap& map);
+
+    /// For a new model, whose looks and names may be others.
+    void forgetLooks();
 
     void endAll();
 
@@ -84,11 +96,17 @@ private:
         /// Set once it is overdue: then it can come back only here.
         std::optional<Cat> awaited{};
         double lastLook = 0;
+        Identity identity{};
+        std::string name{};
+
+        /// Whether a sighting must look like it, as another cat has had the time to take its place.
+        [[nodiscard]] bool wasLost() const { return identity.isKnown() && (!shown || awaited); }
     };
 
     /// Returns the sightings that are of no known cat and reach the threshold.
-    std::vector<Cat> match(std::span<const Cat> sightings, const Moment& now);
-    void lookFor(Visit& visit, const Moment& now, const LookCloser& lookCloser);
+    std::vector<Cat> match(std::span<const Cat> sightings, const Moment& now, const LooksOf& looksOf);
+    void recognise(Visit& visit, const LooksOf& looksOf);
+    void lookFor(Visit& visit, const Moment& now, const LookCloser& lookCloser, const LooksOf& looksOf);
     void start(const Cat& sighting, const Moment& now);
     void see(Visit& visit, const Cat& sighting, const Moment& now);
     void enter(Visit& visit);
@@ -98,6 +116,8 @@ private:
     [[nodiscard]] bool isOver(const Visit& visit, double time) const;
     /// Where the cat rested until it vanished, unless that is at the frame's edge.
     [[nodiscard]] std::optional<Cat> hidingPlaceOf(const Visit& visit) const;
+    /// Whether it may be behind something, and can be told by its looks when it comes out.
+    [[nodiscard]] bool mayComeOut(const Visit& visit) const;
     [[nodiscard]] double patienceWith(const Visit& visit) const;
     [[nodiscard]] std::vector<Cat> shown(double time) const;
 

@@ -31,7 +31,11 @@ std::string curveTable(const Evaluation& result) {
     return text;
 }
 
-void printJson(const Evaluation& result, const std::string& criterion) {
+double shareOf(std::size_t count, std::size_t total) {
+    return static_cast<double>(count) / static_cast<double>(std::max<std::size_t>(total, 1));
+}
+
+void printJson(const Evaluation& result, const std::string& criterion, bool withNames) {
     nlohmann::ordered_json json{{"pictures", result.pictures}, {"cats", result.cats}, {"criterion", criterion}};
     for (std::size_t i = 0; i < kFalseAlarmRates.size(); ++i) {
         json["recall_at_false_alarms"][cv::format("%g", kFalseAlarmRates[i])] = rounded(result.recallAtRate[i]);
@@ -41,10 +45,17 @@ void printJson(const Evaluation& result, const std::string& criterion) {
     for (const auto& [part, error, unit] : result.errors()) {
         json["median_error"][part] = rounded(error);
     }
+    if (const Naming& names = result.names; withNames) {
+        json["names"] = {{"cats", names.cats},
+                         {"right", rounded(shareOf(names.right, names.cats))},
+                         {"wrong", rounded(shareOf(names.wrong, names.cats))},
+                         {"strangers", names.strangers},
+                         {"strangers_named", rounded(shareOf(names.strangersNamed, names.strangers))}};
+    }
     printLine(json.dump());
 }
 
-void printTable(const Evaluation& result, const std::string& criterion) {
+void printTable(const Evaluation& result, const std::string& criterion, bool withNames) {
     printLine(cv::format("%zu pictures, %zu cats, criterion %s", result.pictures, result.cats, criterion.c_str()));
     std::string rates = "false alarms a picture";
     std::string recalls = "cats found, %         ";
@@ -58,6 +69,16 @@ void printTable(const Evaluation& result, const std::string& criterion) {
         cv::format("all alarms: %.1f%% of cats, %.3f false alarms a picture", 100 * result.recall, result.falseAlarms));
     for (const auto& [part, error, unit] : result.errors()) {
         printLine(cv::format("median %s error: %.3f %s", part, error, unit));
+    }
+    const Naming& names = result.names;
+    if (withNames && names.cats > 0) {
+        printLine(cv::format("of %zu cats with a name that were found: %.1f%% named rightly, %.1f%% wrongly",
+                             names.cats, 100 * shareOf(names.right, names.cats),
+                             100 * shareOf(names.wrong, names.cats)));
+    }
+    if (withNames && names.strangers > 0) {
+        printLine(cv::format("of %zu cats without one: %.1f%% were given a name", names.strangers,
+                             100 * shareOf(names.strangersNamed, names.strangers)));
     }
 }
 
@@ -94,7 +115,8 @@ int eval(const EvalArguments& arguments) {
             cv::format("the figures leave out %zu of %zu pictures", pictures.size() - scored.size(), pictures.size()));
     }
     const Evaluation result = evaluate(scored, criterion);
-    (arguments.json ? printJson : printTable)(result, criterionName);
+    (arguments.json ? printJson : printTable)(result, criterionName,
+                                              arguments.search.loadModel().hierarchy().namer != nullptr);
     if (!arguments.curve.empty()) {
         writeFile(arguments.curve, curveTable(result));
     }

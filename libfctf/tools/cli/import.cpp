@@ -3,6 +3,8 @@
 
 #include "commands.h"
 #include "console.h"
+#include "footage.h"
+#include "frames.h"
 #include "importing/importer.h"
 #include "inspection/descriptions.h"
 #include "pictures/pictures.h"
@@ -111,7 +113,8 @@ Outcome outcomeOf(const Subject& subject, bool allRead, const ImportOptions& opt
 std::vector<LabelledPicture> picturesOf(const ImportArguments& arguments, const ImportOptions& options,
                                         Attempts& attempts) {
     std::vector<fs::path> files;
-    for (const fs::path& path : arguments.paths) {
+    // With a name, the paths are not annotations.
+    for (const fs::path& path : arguments.name.empty() ? arguments.paths : std::vector<fs::path>()) {
         std::ranges::move(annotationsAt(path, options), std::back_inserter(files));
     }
     std::vector<Annotation> annotations = joined(attempts.run(files, [](const fs::path& file) {
@@ -123,10 +126,15 @@ std::vector<LabelledPicture> picturesOf(const ImportArguments& arguments, const 
     }));
     const bool allRead = attempts.allDone;
     const std::set<fs::path> withCats = reportClasses(annotations, options.vocabulary);
+    std::vector<fs::path> clips;
     for (const fs::path& path : arguments.catFree) {
-        for (const fs::path& file : picturesAt(path)) {
+        for (const fs::path& file : footageAt(path)) {
             const fs::path place = fs::absolute(file).lexically_normal();
-            annotations.push_back({.source = place, .picture = place, .alone = true});
+            if (isVideo(file)) {
+                clips.push_back(file);
+            } else {
+                annotations.push_back({.source = place, .picture = place, .alone = true});
+            }
         }
     }
     const std::vector<Subject> subjects = subjectsOf(annotations, withCats, options, attempts);
@@ -145,6 +153,10 @@ std::vector<LabelledPicture> picturesOf(const ImportArguments& arguments, const 
     if (leftOut > kNamed) {
         printNote(cv::format("and %d more", leftOut - kNamed));
     }
+    if (!arguments.name.empty()) {
+        std::ranges::move(namedCats(arguments, attempts), std::back_inserter(pictures));
+    }
+    std::ranges::move(catFreeFrames(clips, arguments, attempts), std::back_inserter(pictures));
     return pictures;
 }
 
@@ -152,7 +164,7 @@ std::vector<LabelledPicture> picturesOf(const ImportArguments& arguments, const 
 
 int importLabels(const ImportArguments& arguments) {
     if (arguments.paths.empty() && arguments.catFree.empty()) {
-        throw Error("there is nothing to import; give annotations, or pictures with --cat-free");
+        throw Error("there is nothing to import; give annotations, or pictures or clips with --name or --cat-free");
     }
     if (fs::exists(arguments.output)) {
         throw Error(arguments.output.string() +

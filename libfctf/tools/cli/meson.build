@@ -3,6 +3,7 @@ cli_lib = static_library(
     'console.cpp',
     'detect.cpp',
     'eval.cpp',
+    'footage.cpp',
     'import.cpp',
     'inspect.cpp',
     'main.cpp',

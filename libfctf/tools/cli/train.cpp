@@ -3,6 +3,7 @@
 #include "console.h"
 #include "files.h"
 #include "labels/fit.h"
+#include "looks/looks_level.h"
 #include "model_format.h"
 #include "outputs.h"
 #include "parallel.h"
@@ -35,6 +36,25 @@ struct Fingerprint {
     }
 };
 
+// The sets and their files' names must outlive it.
+Originals originalsOf(std::span<const std::vector<LabelledPicture>> sets, std::span<const fs::path> files) {
+    std::size_t count = 0;
+    for (const auto& set : sets) {
+        count += set.size();
+    }
+    return {count, [=](std::size_t i) {
+                std::size_t set = 0;
+                while (i >= sets[set].size()) {
+                    i -= sets[set++].size();
+                }
+                const LabelledPicture& picture = sets[set][i];
+                return withErrorPrefix(files[set].string(), [&] {
+                    return Scene{readLabelled(picture, Colours::Grey), picture.cats,
+                                 picture.sequence.empty() ? "" : std::to_string(set) + ' ' + picture.sequence};
+                });
+            }};
+}
+
 } // namespace
 
 int train(const TrainArguments& arguments) {
@@ -49,7 +69,7 @@ int train(const TrainArguments& arguments) {
     const std::optional<ModelData> base =
         arguments.from.empty() ? std::nullopt : std::optional(modelNamed(arguments.from));
     Fingerprint fingerprint;
-    fingerprint.add(std::string(FCTF_VERSION), recipe.source, arguments.seed, encodeModel(base.value_or(ModelData())));
+    fingerprint.add(std::string(FCTF_VERSION), recipe.source, arguments.seed);
     KeptLevels kept;
     std::vector<fs::path> inputs = arguments.labels;
     inputs.insert(inputs.end(), {arguments.recipe, arguments.from});
@@ -59,8 +79,11 @@ int train(const TrainArguments& arguments) {
             inputs.push_back(file);
         }
     }
-    if (const fs::path& file = arguments.keep.at("body"); !file.empty() && kept["body"].empty()) {
-        throw Error(file.string() + ": the model has no body level to keep");
+    if (const fs::path& file = arguments.keep.at("body"); !file.empty()) {
+        if (kept["body"].empty()) {
+            throw Error(file.string() + ": the model has no body level to keep");
+        }
+        kept[kLooksSection.tag] = modelNamed(file).sections[kLooksSection.tag];
     }
     if (const fs::path& file = arguments.keep.at("body-svm");
         !file.empty() && !kept["body-svm"].empty() && modelNamed(file).sections["body"] != kept["body"]) {
@@ -70,8 +93,9 @@ int train(const TrainArguments& arguments) {
 
     ProgressLog log;
     log.print("reading " + std::to_string(pictures.size()) + " pictures");
-    fs::path checkpointFile = arguments.output;
-    const ModelData model = arenaOf(arguments.threads).execute([&] {
+    const Progress progress = [&](const std::string& line, double done) { log.print(line, done); };
+    fs::path checkpointFile;
+    const auto fromNothing = [&] {
         std::vector<Scene> scenes;
         for (std::size_t i = 0; i < sets.size(); ++i) {
             withErrorPrefix(arguments.labels[i].string(),
@@ -79,17 +103,17 @@ int train(const TrainArguments& arguments) {
         }
         return withErrorPrefix(names, [&] {
             std::ranges::for_each(scenes, [&](const Scene& scene) { fingerprint.add(scene); });
-            Checkpoint checkpoint(checkpointFile += cv::format(".%08x.checkpoint", fingerprint.checksum));
+            checkpointFile = arguments.output.string() + cv::format(".%08x.checkpoint", fingerprint.checksum);
+            Checkpoint checkpoint(checkpointFile);
             if (!checkpoint.empty()) {
                 log.print("going on from " + checkpointFile.string());
             }
-            const Originals originals{pictures.size(), [&](std::size_t i) {
-                                          return Scene{readLabelled(pictures[i], Colours::Grey), pictures[i].cats};
-                                      }};
-            const Progress progress = [&](const std::string& line, double done) { log.print(line, done); };
-            return base ? adapt(*base, scenes, originals, recipe, arguments.seed, progress, checkpoint)
-                        : fctf::train(scenes, recipe, arguments.seed, kept, progress, checkpoint);
+            return fctf::train(scenes, recipe, arguments.seed, kept, progress, checkpoint);
         });
+    };
+    const ModelData model = arenaOf(arguments.threads).execute([&] {
+        return base ? adapt(*base, originalsOf(sets, arguments.labels), recipe.adaptation, arguments.seed, progress)
+                    : fromNothing();
     });
     writeFile(arguments.output, encodeModel(model));
     fs::remove(checkpointFile);

@@ -6,110 +6,145 @@
 
 #include "cat_search.h"
 #include "evaluation/scoring.h"
-#include "geometry.h"
-#include "head/head_level.h"
 #include "judges/decoys.h"
-#include "judges/head_network.h"
-#include "levels/false_heads.h"
-#include "levels/network_trainer.h"
+#include "levels/lessons_trainer.h"
+#include "model_format.h"
 #include "parallel.h"
+#include "random.h"
 
 namespace fctf {
 namespace {
 
+using Kind = Sight::Kind;
+
 // Other frames of the scene will raise alarms that these only nearly do, so every bound is this many nats lower.
 constexpr int kSlack = 1;
-// A second search starts from this share of the usual smallest head.
-constexpr double kSmaller = 0.7;
-// A decoy that is this near to one already kept adds nothing.
-constexpr double kRepeat = Decoys::kSame / 2;
-
-struct Alarm {
-    double score = 0;
-    Descriptor descriptor{};
-    /// Whether it lies on a labelled cat.
-    bool onCat = false;
-};
+constexpr int kRoomsAPicture = 2;
+// Larger pictures are shrunk to this many pixels before they are turned.
+constexpr double kMostPixels = 1280 * 960;
+// A box that is found in another frame is this much tighter or looser, in its size.
+constexpr double kBoxError = 0.07;
 
 // A label that has only a head says nothing of the body, so a body is that cat's if it reaches the head.
-bool isOn(const Label& cat, const Candidate& found) {
-    const Cat& pose = found.pose;
-    return (cat.body && contains(*cat.body, anchorOf(pose))) ||
-           (cat.hasHead() && (nested(cat.head, pose.head) ||
-                              (found.hasBody() && touch(pose.body, boxAround(cat.head.centre, cat.head.radius)))));
+bool isOn(const Label& cat, const Box& box) {
+    const Box known = cat.body.value_or(boxAround(cat.head.centre, cat.head.radius));
+    return areaOf(intersectionOf(known, box)) > 0.3 * std::min(areaOf(known), areaOf(box));
 }
 
-std::vector<Alarm> alarmsIn(const Scene& scene, const Hierarchy& hierarchy) {
-    Pyramid pyramid;
-    pyramid.build(scene.view());
-    const double usual = radiiIn(boxOfSize(pyramid.width(), pyramid.height()), {}).smallest;
-    std::vector<Alarm> alarms;
-    for (const double smallest : {0.0, kSmaller * usual}) {
-        for (const Candidate& found :
-             findCandidates(hierarchy, {.picture = pyramid, .radii = {smallest}, .slack = kSlack})) {
-            const Cat& pose = found.pose;
-            const bool onCat = std::ranges::any_of(scene.cats, [&](const Label& cat) { return isOn(cat, found); });
-            const double score = hierarchy.calibration.logOdds(found);
-            if (pose.headSeen) {
-                alarms.push_back({score, descriptorOf(pyramid, pose.head), onCat});
-            }
-            if (found.hasBody()) {
-                alarms.push_back({score, descriptorOf(pyramid, circleOf(pose.body)), onCat});
+bool isOf(const Label& cat, const Cat& pose) {
+    return cat.body ? overlapOf(*cat.body, pose.body) >= 0.5 : Tolerance{.ratio = 2}.heads(cat.head, pose.head);
+}
+
+/// The boxes of one picture that there is something to learn from.
+class Lesson {
+public:
+    Lesson(Scene scene, const Hierarchy& hierarchy, Random& random) : scene_(std::move(scene)) {
+        pyramid_.build(scene_.view());
+        const Box whole = boxOfSize(pyramid_.width(), pyramid_.height());
+        std::vector<Cat> poses;
+        for (const Candidate& found : findCandidates(hierarchy, {.picture = pyramid_, .slack = kSlack})) {
+            poses.emplace_back(catOf(found, hierarchy.calibration, pyramid_.width(), pyramid_.height())).score =
+                hierarchy.calibration.logOdds(found);
+        }
+        std::ranges::stable_sort(poses, std::greater(), &Cat::score);
+        for (const Label& cat : scene_.cats) {
+            const auto pose = std::ranges::find_if(poses, [&](const Cat& one) { return isOf(cat, one); });
+            if (!cat.ignore && pose != poses.end()) {
+                add({Kind::Cat, pose->score, cat.name}, pose->body);
+            } else if (!cat.ignore) {
+                const Cat labelled{cat.head, cat.belly.value_or(cat.head.centre), 0, {}, {}, cat.body.value_or(Box())};
+                add({Kind::Cat, -Correction::kMostGain, cat.name}, intersectionOf(boxAround(labelled), whole));
             }
         }
-    }
-    return alarms;
-}
-
-// Highest score first, as if there were no decoys.
-std::vector<Alarm> alarmsIn(const Originals& pictures, ModelData model) {
-    // What only completes a pose would cost time, and might move it from where the decoys are compared.
-    model.sections.erase(kDecoysSection.tag);
-    Hierarchy lenient(model);
-    std::erase_if(lenient.judges, [](const Judge* judge) { return judge->turn() == Judge::Turn::Completing; });
-    std::vector<std::vector<Alarm>> byPicture(pictures.count);
-    parallelFor(pictures.count, [&](std::size_t i) { byPicture[i] = alarmsIn(pictures.read(i), lenient); });
-    std::vector<Alarm> alarms = joined(std::move(byPicture));
-    std::ranges::stable_sort(alarms, std::greater(), &Alarm::score);
-    return alarms;
-}
-
-bool isNear(const Descriptor& a, const Descriptor& b, double distance) {
-    int squares = 0;
-    for (int i = 0; i < kHogSize; ++i) {
-        const auto gap = static_cast<std::int16_t>(a[i] - b[i]);
-        squares += gap * gap;
-    }
-    return squares < distance * distance;
-}
-
-// What the model nearly takes for a cat in the pictures, and then its earlier decoys. None hides a labelled cat.
-std::vector<Descriptor> mineDecoys(const ModelData& model, const Originals& pictures) {
-    std::vector<Alarm> alarms = alarmsIn(pictures, model);
-    const std::span cats(
-        std::stable_partition(alarms.begin(), alarms.end(), [](const Alarm& alarm) { return !alarm.onCat; }),
-        alarms.end());
-    std::vector<Descriptor> decoys;
-    const auto offer = [&](const Descriptor& decoy, std::size_t room) {
-        const auto repeats = [&](const Descriptor& kept) { return isNear(kept, decoy, kRepeat); };
-        const auto hides = [&](const Alarm& cat) { return isNear(cat.descriptor, decoy, Decoys::kDifferent); };
-        if (decoys.size() < room && std::ranges::none_of(decoys, repeats) && std::ranges::none_of(cats, hides)) {
-            decoys.push_back(decoy);
+        for (const Cat& pose : poses) {
+            add({Kind::Alarm, pose.score}, pose.body);
         }
-    };
-    for (const Alarm& alarm : std::span(alarms).first(alarms.size() - cats.size())) {
-        offer(alarm.descriptor, kMaxDecoys / 2);
+        for (int i = 0; i < kRoomsAPicture; ++i) {
+            const double reach = random.between(0.1, 0.25) * std::min(whole.right, whole.bottom);
+            const Point centre{random.between(reach, whole.right - reach), random.between(reach, whole.bottom - reach)};
+            add({Kind::Room}, boxAround(centre, reach));
+        }
     }
-    for (const Descriptor& decoy : model.get(kDecoysSection).descriptors) {
-        offer(decoy, kMaxDecoys);
+
+    std::vector<Sight> sights(const Describer& describer, double tilt) && {
+        const auto look = [&](std::size_t i, const Box& box) {
+            Eigen::MatrixXf& looks = sights_[i].looks;
+            looks.conservativeResize(kLooksSize, looks.cols() + 1);
+            std::ranges::copy(describer.looksOf(pyramid_, box), looks.col(looks.cols() - 1).begin());
+        };
+        const auto lookAtAll = [&](const std::vector<Label>& boxes, double margin, bool rooms) {
+            for (std::size_t i = 0; i < boxes.size(); ++i) {
+                if (rooms || sights_[i].kind != Kind::Room) {
+                    look(i, grown(*boxes[i].body, margin * sizeOf(*boxes[i].body)));
+                }
+            }
+        };
+        lookAtAll(boxes_, 0, true);
+        const Scene source{scene_.grey, boxes_};
+        const double scale = std::min(1.0, std::sqrt(kMostPixels / static_cast<double>(source.grey.total())));
+        for (const auto& [move, margin] : {std::pair{Similarity{true, 0, scale}, 0.0},
+                                           {{false, tilt, scale}, kBoxError},
+                                           {{true, -tilt, scale}, -kBoxError}}) {
+            const Scene moved = warp(source, move, move.frameOf(source));
+            pyramid_.build(moved.view());
+            lookAtAll(moved.cats, margin, false);
+        }
+        return std::move(sights_);
     }
-    return decoys;
+
+private:
+    void add(Sight sight, const Box& box) {
+        if (sight.kind == Kind::Cat ||
+            std::ranges::none_of(scene_.cats, [&](const Label& cat) { return isOn(cat, box); })) {
+            sights_.emplace_back(std::move(sight)).sequence = scene_.sequence;
+            boxes_.push_back({.head = {}, .body = box});
+        }
+    }
+
+    Scene scene_;
+    Pyramid pyramid_;
+    std::vector<Sight> sights_;
+    std::vector<Label> boxes_;
+};
+
+std::vector<Sight> sightsIn(const Originals& pictures, ModelData model, double tilt, Seed seed) {
+    model.sections.erase(kCorrectionSection.tag);
+    const Hierarchy hierarchy(model);
+    std::vector<std::vector<Sight>> byPicture(pictures.count);
+    parallelFor(pictures.count, [&](std::size_t i) {
+        Random random(seed / i);
+        byPicture[i] = Lesson(pictures.read(i), hierarchy, random).sights(*hierarchy.describer, tilt);
+    });
+    return joined(std::move(byPicture));
 }
 
-enum class Branch { Screen, Network };
+// A stored decoy takes off more than a correction can give back.
+void dropDecoysOnCats(ModelData& model, const Originals& pictures) {
+    DecoyList decoys = model.get(kDecoysSection);
+    for (std::size_t i = 0; i < pictures.count && !decoys.descriptors.empty(); ++i) {
+        const Scene scene = pictures.read(i);
+        Pyramid pyramid;
+        pyramid.build(scene.view());
+        for (const Label& cat : scene.cats) {
+            std::erase_if(decoys.descriptors, [&](const Descriptor& decoy) {
+                Candidate candidate{{cat.head, cat.head.centre}};
+                return cat.hasHead() && Decoys({{decoy}}).judge({pyramid}, candidate) && candidate.penalty > 0;
+            });
+        }
+    }
+    model.set(kDecoysSection, decoys);
+    if (decoys.descriptors.empty()) {
+        model.sections.erase(kDecoysSection.tag);
+    }
+}
 
-// More steps on few cats would only bend the networks to those, at the cost of all others.
-constexpr std::size_t kStepsPerCat = 2;
+// Only a model that can lift a score need look at what is under the threshold.
+void allowLifting(ModelData& model) {
+    Calibration calibration = model.get(kCalibrationSection);
+    std::erase_if(calibration.terms, [](const Calibration::Term& term) { return term.clue == kCorrectionSection.tag; });
+    calibration.terms.push_back({kCorrectionSection.tag, 1, Correction::kMostGain});
+    model.set(kCalibrationSection, calibration);
+}
 
 std::string resultOn(const Originals& pictures, const ModelData& data) {
     const Model model(std::make_shared<Hierarchy>(data));
@@ -123,47 +158,37 @@ std::string resultOn(const Originals& pictures, const ModelData& data) {
     const Evaluation result = evaluate(scored, allHeads ? Criterion::Head : Criterion::Presence);
     const std::string found =
         cv::format("cats found: %.0f of %zu; ", result.recall * static_cast<double>(result.cats), result.cats);
+    const Naming& names = result.names;
     return (result.cats > 0 ? found : "") +
-           cv::format("false alarms: %.0f", result.falseAlarms * static_cast<double>(result.pictures));
+           cv::format("false alarms: %.0f", result.falseAlarms * static_cast<double>(result.pictures)) +
+           (names.cats > 0 ? cv::format("; named rightly: %zu of %zu", names.right, names.cats) : "");
 }
 
 } // namespace
 
-ModelData adapt(ModelData model, std::span<const Scene> scenes, const Originals& originals, const Recipe& recipe,
-                std::uint64_t seed, const Progress& progress, Checkpoint& checkpoint) {
-    Collection collection;
-    std::ranges::for_each(scenes, [&](const Scene& scene) { collection.add(scene); });
-    progress("before, " + resultOn(originals, model), 0);
-    if (!collection.cats.empty() && model.has(kHeadSection.tag)) {
-        const std::vector<Subject> falseHeads = mineFalseHeads(collection, model.get(kHeadSection));
-        AdaptationRecipe tuning = recipe.adaptation;
-        tuning.steps = static_cast<int>(std::min<std::size_t>(tuning.steps, kStepsPerCat * collection.cats.size()));
-        const auto tune = [&](const Section<NetworkLevel>& section, Branch branch, double from, double share) {
-            const Progress part = [&](const std::string& line, double done) { progress(line, from + share * done); };
-            if (model.has(section.tag)) {
-                model.set(section, tuneNetworkLevel(model.get(section), collection.cats, falseHeads, tuning,
-                                                    Seed(seed) / branch, {section.tag, part, checkpoint}));
-            } else {
-                part(std::string("the model has no ") + section.tag + " to learn from the cats", 1);
-            }
-        };
-        tune(kScreenSection, Branch::Screen, 0.05, 0.25);
-        tune(kNetworkSection, Branch::Network, 0.3, 0.6);
+ModelData adapt(ModelData model, const Originals& pictures, const AdaptationRecipe& recipe, std::uint64_t seed,
+                const Progress& progress) {
+    progress("before, " + resultOn(pictures, model), 0);
+    if (!model.has(kLooksSection.tag)) {
+        model.set(kLooksSection, decodeModel(embeddedCatModel(), "the built-in model").get(kLooksSection));
     }
-    if (collection.scenes.size() < scenes.size()) {
-        progress(cv::format("%zu pictures have a cat whose head is not labelled, and teach only what is no cat",
-                            scenes.size() - collection.scenes.size()),
-                 0.9);
+    dropDecoysOnCats(model, pictures);
+    const std::vector<PackedLooks> strangers = model.get(kLooksSection).strangers;
+    const std::vector<Sight> sights = sightsIn(pictures, model, recipe.tilt, Seed(seed));
+    const std::ptrdiff_t cats = std::ranges::count(sights, Kind::Cat, &Sight::kind);
+    const std::ptrdiff_t alarms = std::ranges::count(sights, Kind::Alarm, &Sight::kind);
+    progress(cv::format("learning from %td cats and %td things that are nearly taken for one", cats, alarms), 0.7);
+    model.set(kCorrectionSection, trainCorrection(sights, strangers, model.get(kCorrectionSection), recipe));
+    if (cats > 0) {
+        allowLifting(model);
     }
-    const DecoyList decoys{mineDecoys(model, originals)};
-    model.set(kDecoysSection, decoys);
-    if (decoys.descriptors.empty()) {
-        model.sections.erase(kDecoysSection.tag);
+    if (const NamesLevel names = trainNames(sights, strangers, model.get(kNamesSection), recipe);
+        !names.names.empty()) {
+        model.set(kNamesSection, names);
     }
-    model.set(kOriginSection, model.get(kOriginSection) + cv::format("; adapted to %zu pictures with %zu cats",
-                                                                     scenes.size(), collection.cats.size()));
-    progress(cv::format("it remembers %zu things that are no cat", decoys.descriptors.size()), 0.95);
-    progress("after, " + resultOn(originals, model), 1);
+    model.set(kOriginSection,
+              model.get(kOriginSection) + cv::format("; adapted to %zu pictures with %td cats", pictures.count, cats));
+    progress("after, " + resultOn(pictures, model), 1);
     return model;
 }
 

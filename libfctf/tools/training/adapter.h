@@ -15,9 +15,9 @@ struct Originals {
     std::function<Scene(std::size_t)> read;
 };
 
-/// Fits a model to a few pictures, without those that it learnt from. Its networks take a few small steps towards
-/// their cats, if they have any, and what it still takes for a cat in them is remembered as a decoy.
-ModelData adapt(ModelData model, std::span<const Scene> scenes, const Originals& originals, const Recipe& recipe,
-                std::uint64_t seed, const Progress& progress, Checkpoint& checkpoint);
+/// Teaches a model a few pictures, without those that it learnt from: what is a cat in them and what is not, and their
+/// cats' names. A model that knows no looks takes the built-in model's.
+ModelData adapt(ModelData model, const Originals& pictures, const AdaptationRecipe& recipe, std::uint64_t seed,
+                const Progress& progress);
 
 } // namespace fctf

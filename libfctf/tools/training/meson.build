@@ -19,6 +19,7 @@ training_lib = static_library(
     'levels/body_svm_trainer.cpp',
     'levels/false_heads.cpp',
     'levels/head_trainer.cpp',
+    'levels/lessons_trainer.cpp',
     'levels/network_trainer.cpp',
     'levels/pose_features.cpp',
     'levels/slot_kernel.cpp',

@@ -130,10 +130,14 @@ void readBelly(Settings& settings, BellyRecipe& recipe) {
 }
 
 void readAdaptation(Settings& settings, AdaptationRecipe& recipe) {
-    settings.number("steps", recipe.steps, 1, 1'000'000);
-    settings.number("rate", recipe.rate, 1e-6, 0.1);
     settings.number("tilt", recipe.tilt, 0.0, 180.0);
-    settings.number("share", recipe.share, 0.0, 1.0);
+    settings.number("cost", recipe.cost, 1e-3, 1e6);
+    settings.number("strangers", recipe.strangers, 0.0, 1.0);
+    // Users' recipes for fctf 0.1.0 may have these.
+    for (const char* unused : {"steps", "rate", "share"}) {
+        double value = 0;
+        settings.number(unused, value, 0.0, 1e6);
+    }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bases are built in, and lead to the default

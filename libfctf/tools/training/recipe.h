@@ -91,10 +91,9 @@ struct BellyRecipe {
 };
 
 struct AdaptationRecipe {
-    int steps = 0;
-    double rate = 0;
     double tilt = 0;
-    double share = 0;
+    double cost = 0;
+    double strangers = 0;
 };
 
 struct Recipe {

@@ -11,6 +11,7 @@
 #include "levels/head_trainer.h"
 #include "levels/network_trainer.h"
 #include "levels/svm_trainer.h"
+#include "looks/looks_level.h"
 #include "recipe.h"
 
 namespace fctf {
@@ -68,8 +69,9 @@ ModelData train(std::span<const Scene> scenes, const Recipe& recipe, std::uint64
                    : mined.emplace(mineFalseHeads(data.learning, model.get(kHeadSection), recipe.head.smallestRadius));
     };
 
-    // Only models/body/train.py learns this one.
+    // Only models/body/train.py makes these two.
     add(kBodySection, 0, [](const Journal&) { return BodyLevel(); });
+    add(kLooksSection, 0, [](const Journal&) { return LooksLevel(); });
     add(kHeadSection, effortOf(recipe.head, recipe.head.boosting.ferns), [&](const Journal& journal) {
         HeadLevel level = trainHeadLevel(data, recipe.head, root / Branch::Head, journal);
         if (level.empty()) {

@@ -278,8 +278,8 @@ Candidate BodySearch::lookCloser(const Pyramid& picture, const Box& box) const {
 Proposals BodySearch::propose(const Query& query, const Proposals& /*earlier*/) const {
     if (query.expected) {
         const Candidate closer = lookCloser(query.picture, boxAround(*query.expected));
-        // The search of the whole picture missed it, and a closer look alone is more easily fooled.
-        const double first = std::min(closer.pose.score, kMissed);
+        // A closer look alone is more easily fooled.
+        const double first = query.missed ? std::min(closer.pose.score, kMissed) : closer.pose.score;
         Candidate found = closer;
         found.evidence = candidateOf({{.head = {}, .belly = {}, .score = first}, kFloor}).evidence;
         addLook(closer, first, found);

@@ -12,8 +12,11 @@ bool DecoyList::valid() const {
 }
 
 bool Decoys::judge(const Query& query, Candidate& candidate) const {
+    if (!candidate.pose.headSeen) {
+        return true;
+    }
     thread_local Neighbourhood outputs;
-    outputs.compute(query.picture, candidate.pose.headSeen ? candidate.pose.head : circleOf(candidate.pose.body), {});
+    outputs.compute(query.picture, candidate.pose.head, {});
     const std::vector<Codebook::Nearest> nearest = codebook_.nearestTo(outputs);
     double least = std::numeric_limits<double>::infinity();
     for (std::size_t i = 0; i < outputs.size(); ++i) {

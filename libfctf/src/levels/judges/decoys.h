@@ -17,13 +17,7 @@ struct DecoyList {
 
 inline constexpr Section<DecoyList> kDecoysSection{"decoys"};
 
-/// What a decoy shows of a body.
-inline Circle circleOf(const Box& body) {
-    return {centreOf(body), sizeOf(body) / 2};
-}
-
-/// Things that a model was shown to be no cat when it was adapted. Only what looks much like one of them loses
-/// any score, so remembering them needs no cats to compare them with.
+/// False heads that fctf 0.1.0 remembered when it adapted a model. What looks much like one of them loses its score.
 class Decoys : public Judge {
 public:
     /// Descriptors that are nearer than this show the same thing, and those further than the next do not.

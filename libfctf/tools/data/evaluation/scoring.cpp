@@ -78,6 +78,20 @@ std::optional<double> bellyOfBodyError(std::span<const Match> matches) {
     return medianOf(errors);
 }
 
+Naming namingOf(std::span<const Match> matches) {
+    Naming naming;
+    for (const auto& [alarm, cat] : matches) {
+        if (cat && cat->name.empty()) {
+            ++naming.strangers;
+            naming.strangersNamed += alarm.name.empty() ? 0 : 1;
+        } else if (cat) {
+            ++naming.cats;
+            (alarm.name == cat->name ? naming.right : naming.wrong) += alarm.name.empty() ? 0 : 1;
+        }
+    }
+    return naming;
+}
+
 // Says where the first cat is that lacks what the criterion needs; empty if none does.
 std::string firstUnfit(std::span<const LabelledPicture> pictures, Criterion criterion) {
     for (const LabelledPicture& picture : pictures) {
@@ -156,6 +170,7 @@ Evaluation evaluate(std::span<const ScoredPicture> pictures, Criterion criterion
     }
     evaluation.recall = ratio(found, evaluation.cats);
     evaluation.falseAlarms = ratio(wrong, pictures.size());
+    evaluation.names = namingOf(matches);
     if (isByBody(criterion)) {
         evaluation.bellyOfBodyError = bellyOfBodyError(matches);
     } else {

@@ -58,6 +58,17 @@ struct MedianError {
     const char* unit;
 };
 
+/// Of the cats that were found.
+struct Naming {
+    /// Those whose label has a name.
+    std::size_t cats = 0;
+    std::size_t right = 0;
+    std::size_t wrong = 0;
+    /// The rest, and how many of them were given one.
+    std::size_t strangers = 0;
+    std::size_t strangersNamed = 0;
+};
+
 struct Evaluation {
     std::size_t pictures = 0;
     std::size_t cats = 0;
@@ -73,6 +84,7 @@ struct Evaluation {
     std::optional<double> tiltError{};
     /// By a body's criterion, in place of those: the median over the cats found, in the square root of the box's area.
     std::optional<double> bellyOfBodyError{};
+    Naming names{};
     /// Best score first.
     std::vector<CurvePoint> curve{};
 

@@ -62,19 +62,6 @@ std::vector<Layer> quantised(std::span<const Convolution> layers, const Paramete
     return result;
 }
 
-Parameters unquantised(std::span<const Layer> layers) {
-    Parameters parameters;
-    for (const Layer& layer : layers) {
-        const std::size_t depth = layer.weights.size() / layer.scales.size();
-        std::vector<float> byOutput(layer.weights.size());
-        for (std::size_t i = 0; i < byOutput.size(); ++i) {
-            byOutput[i] = static_cast<float>(layer.weights[i]) * layer.scales[i / depth];
-        }
-        parameters.push_back({transposed(byOutput, depth), layer.biases});
-    }
-    return parameters;
-}
-
 Backpropagation::Weights::Weights(const Parameters& values) : parameters(values) {
     for (const auto& [weights, biases] : values) {
         transposes.push_back(transposed(weights, biases.size()));

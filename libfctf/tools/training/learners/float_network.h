@@ -24,7 +24,6 @@ Parameters randomFor(std::span<const Convolution> layers, Random& random);
 
 /// Rounds each output's weights to 8 bits.
 std::vector<Layer> quantised(std::span<const Convolution> layers, const Parameters& parameters);
-Parameters unquantised(std::span<const Layer> layers);
 
 /// `matrix`, whose rows have `columns` values, with its rows and columns exchanged.
 std::vector<float> transposed(std::span<const float> matrix, std::size_t columns);

@@ -67,6 +67,24 @@ Constraint RankProblem::mostViolated(std::size_t sample, std::size_t /*transform
     return constraint;
 }
 
+MarginProblem::MarginProblem(std::vector<Sample> samples, const Weights& start) : samples_(std::move(samples)) {
+    for (Sample& sample : samples_) {
+        for (Case& one : sample.cases) {
+            one.margin -= one.feature.score(start);
+        }
+    }
+}
+
+Constraint MarginProblem::mostViolated(std::size_t sample, std::size_t /*transformation*/,
+                                       const Weights& weights) const {
+    const auto& [cost, cases] = samples_[sample];
+    const Case& worst =
+        *std::ranges::max_element(cases, {}, [&](const Case& one) { return one.margin - one.feature.score(weights); });
+    Constraint constraint{cost * worst.margin};
+    constraint.add(worst.feature, cost);
+    return constraint;
+}
+
 Constraint RegressionProblem::mostViolated(std::size_t sample, std::size_t /*transformation*/,
                                            const Weights& weights) const {
     const auto& [feature, target] = cases_[sample];

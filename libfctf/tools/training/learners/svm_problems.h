@@ -63,6 +63,33 @@ private:
     double pairs_ = 0;
 };
 
+/// An invariant SVM whose every case has a margin of its own, and which is held near given weights: its solution is
+/// the change to them.
+class MarginProblem : public Problem {
+public:
+    struct Case {
+        Feature feature;
+        /// The least that it should score.
+        double margin = 0;
+    };
+    struct Sample {
+        /// Of its slack.
+        double cost = 1;
+        std::vector<Case> cases{};
+    };
+
+    MarginProblem(std::vector<Sample> samples, const Weights& start);
+
+    [[nodiscard]] std::size_t samples() const override { return samples_.size(); }
+    /// mostViolated() searches the cases, as a clip has too many to make a constraint of each.
+    [[nodiscard]] std::size_t transformations(std::size_t /*sample*/) const override { return 1; }
+    [[nodiscard]] Constraint mostViolated(std::size_t sample, std::size_t transformation,
+                                          const Weights& weights) const override;
+
+private:
+    std::vector<Sample> samples_;
+};
+
 /// Support vector regression: each score lies within `tolerance` of its target.
 class RegressionProblem : public Problem {
 public:

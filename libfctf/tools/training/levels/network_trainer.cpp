@@ -4,11 +4,11 @@
 
 #include <tbb/enumerable_thread_specific.h>
 
-#include "sigmoid.h"
 #include "learners/float_network.h"
 #include "learners/samples.h"
 #include "parallel.h"
 #include "patch_network.h"
+#include "sigmoid.h"
 #include "views/views.h"
 
 namespace fctf {
@@ -217,24 +217,6 @@ NetworkLevel trainNetworkLevel(const Split& data, std::span<const Subject> false
     const bool knowsTilt = std::ranges::any_of(cats, [](const Subject& cat) { return cat.label.tilt.has_value(); });
     NetworkLevel level{quantised(layers, parameters), static_cast<std::uint8_t>(knowsTilt)};
     level.bound = boundFor(Network(level), data.setAside.cats, recipe, seed / Branch::SetAside);
-    return level;
-}
-
-NetworkLevel tuneNetworkLevel(NetworkLevel level, std::span<const Subject> cats, std::span<const Subject> falseHeads,
-                              const AdaptationRecipe& recipe, Seed seed, const Journal& journal) {
-    const std::vector<LayerShape> shapes = level.shapes();
-    const NetworkRecipe tuning{
-        .name = journal.level, .layers = shapes, .steps = recipe.steps, .rate = recipe.rate, .tilt = recipe.tilt};
-    const Parameters before = unquantised(level.layers);
-    Parameters after = NetworkTrainer(cats, falseHeads, tuning, before, seed).learn(journal);
-    for (std::size_t i = 0; i < after.size(); ++i) {
-        for (const auto part : {&LayerValues::weights, &LayerValues::biases}) {
-            std::ranges::transform(
-                before[i].*part, after[i].*part, (after[i].*part).begin(),
-                [&](float old, float tuned) { return std::lerp(old, tuned, static_cast<float>(recipe.share)); });
-        }
-    }
-    level.layers = quantised(convolutionsOf(shapes), after);
     return level;
 }
 

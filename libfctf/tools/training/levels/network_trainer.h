@@ -25,8 +25,4 @@ Example drawExample(const Subject& subject, bool isCat, double tilt, int side, R
 NetworkLevel trainNetworkLevel(const Split& data, std::span<const Subject> falseHeads, const NetworkRecipe& recipe,
                                Seed seed, const Journal& journal);
 
-/// The level after a few steps on new pictures, moved part of the way back so that it keeps what it knew.
-NetworkLevel tuneNetworkLevel(NetworkLevel level, std::span<const Subject> cats, std::span<const Subject> falseHeads,
-                              const AdaptationRecipe& recipe, Seed seed, const Journal& journal);
-
 } // namespace fctf
