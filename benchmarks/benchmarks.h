@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <filesystem>
 #include <numeric>
 #include <vector>
 
@@ -24,17 +25,16 @@ template <typename Work> void timeEach(benchmark::State& state, std::size_t coun
     }
 }
 
-/// Each frame's shortest time so far, in ms, which leaves out the machine's other work.
-struct BestTimes {
+/// The time of each frame of each pass, in ms.
+struct Times {
     std::vector<double> times;
 
     template <typename Work> void pass(std::size_t count, const Work& work) {
-        times.resize(count, std::numeric_limits<double>::infinity());
         for (std::size_t i = 0; i < count; ++i) {
             const auto start = std::chrono::steady_clock::now();
             work(i);
-            times[i] = std::min(
-                times[i], std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+            times.push_back(
+                std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
         }
     }
     [[nodiscard]] double total() const { return std::accumulate(times.begin(), times.end(), 0.0); }
@@ -45,12 +45,12 @@ inline constexpr int kPasses = 10;
 /// Gives the time of `first` over that of `second`, from passes in turn.
 template <typename First, typename Second>
 void compare(benchmark::State& state, std::size_t count, const First& first, const Second& second) {
-    std::array<BestTimes, 2> best;
+    std::array<Times, 2> sides;
     while (state.KeepRunning()) {
-        best[0].pass(count, first);
-        best[1].pass(count, second);
+        sides[0].pass(count, first);
+        sides[1].pass(count, second);
     }
-    state.counters["ratio"] = best[0].total() / best[1].total();
+    state.counters["ratio"] = sides[0].total() / sides[1].total();
 }
 
 template <typename Run> benchmark::internal::Benchmark* add(const std::string& name, const Run& run) {
@@ -58,6 +58,7 @@ template <typename Run> benchmark::internal::Benchmark* add(const std::string& n
 }
 
 void addStages(const Photos& photos);
+void addClip(const std::filesystem::path& clip);
 void addElements(const Photos& photos);
 
 } // namespace fctf::bench

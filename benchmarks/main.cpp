@@ -1,5 +1,6 @@
-// fctf-benchmark [--benchmark_filter=REGEX] [FOLDER]
-// Times each stage and element on the folder's photos, or on the bundled one. Times are for one frame.
+// fctf-benchmark [--benchmark_filter=REGEX] [FOLDER [CLIP...]]
+// Times each stage and element on the folder's photos, or on the bundled one, and a stream on each clip.
+// Times are for one frame.
 
 #include <iostream>
 
@@ -37,6 +38,9 @@ int main(int argc, char** argv) try {
     CV_Assert(!photos.empty());
     bench::addStages(photos);
     bench::addElements(photos);
+    for (int i = 2; i < argc; ++i) {
+        bench::addClip(argv[i]);
+    }
     benchmark::RunSpecifiedBenchmarks();
     return EXIT_SUCCESS;
 } catch (const std::exception& error) {

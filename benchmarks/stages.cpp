@@ -2,9 +2,11 @@
 #include <opencv2/imgproc.hpp>
 
 #include <fctf/opencv.h>
+#include <fctf/stream.h>
 
 #include "benchmarks.h"
 #include "cat_search.h"
+#include "frames.h"
 #include "grey.h"
 #include "model_format.h"
 #include "parallel.h"
@@ -100,11 +102,11 @@ void addSpread(const Photos& photos) {
             cv::cvtColor(scene, frames[i], cv::COLOR_BGR2GRAY);
         }
         Detector detector(Model::builtIn(), {.threads = 1});
-        BestTimes best;
+        Times all;
         while (state.KeepRunning()) {
-            best.pass(frames.size(), [&](std::size_t i) { detect(detector, frames[i]); });
+            all.pass(frames.size(), [&](std::size_t i) { detect(detector, frames[i]); });
         }
-        std::vector<double>& times = best.times;
+        std::vector<double>& times = all.times;
         std::ranges::sort(times);
         state.counters = {
             {"median", times[times.size() / 2]}, {"p99", times[(times.size() - 1) * 99 / 100]}, {"most", times.back()}};
@@ -132,6 +134,29 @@ void addExtremes(const Photos& photos) {
 }
 
 } // namespace
+
+// With default settings; and with a model that has no looks, for their cost.
+void addClip(const std::filesystem::path& clip) {
+    for (const bool looks : {true, false}) {
+        add("clip/" + clip.stem().string() + (looks ? "" : "/no-looks"), [=](benchmark::State& state) {
+            std::vector<std::pair<cv::Mat, double>> frames;
+            forEachFrame(clip, 0, [&](const GreyView& frame, double seconds) {
+                const cv::Mat view(frame.height, frame.width, CV_8U, const_cast<std::uint8_t*>(frame.data),
+                                   frame.stride);
+                frames.emplace_back(view.clone(), seconds);
+            });
+            ModelData data = decodeModel(embeddedCatModel(), "the built-in model");
+            data.sections.erase(looks ? "" : "looks");
+            Stream stream(Model(std::make_shared<Hierarchy>(data)), {.search = {.threads = 1}});
+            timeEach(state, frames.size(), [&](std::size_t i) {
+                if (i == 0) {
+                    stream.restart();
+                }
+                stream.process({viewOf(frames[i].first), frames[i].second});
+            });
+        });
+    }
+}
 
 void addStages(const Photos& photos) {
     addStage("grey-from-bgr", photos, [](Inputs& in) { toGrey(viewOf(in.bgr), in.storage); });

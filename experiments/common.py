@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
-COLUMNS = ["image", "head_x", "head_y", "head_radius", "belly_x", "belly_y", "tilt", "ignore", "sequence"]
+COLUMNS = ["image", "head_x", "head_y", "head_radius", "belly_x", "belly_y", "tilt", "ignore", "sequence",
+           "body_left", "body_top", "body_right", "body_bottom", "name"]
 Row = dict[str, str]
 
 

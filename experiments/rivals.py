@@ -22,12 +22,14 @@ TESTS = [("val-cameras", "body", "0.03"), ("val-cameras", "body", "0.12"), ("val
          ("val-wild", "body", "0.12"), ("val", "head", "0.03"), ("val", "head", "0.12"), ("val", "pose", "0.12"),
          ("val-hard", "head", "0.12"), ("small", "head", "0.12"), ("small-1080", "head", "0.23"),
          ("dim", "head", "0.12"), ("dark", "head", "0.12"), ("turned", "head", "0.12")]
-ROUNDS = 5
+CLIPS = ("room-approach", "feeder-cam", "chair-jump", "kitchen-day", "kitchen-night-ir", "street-night-ir")
+AVX2 = ", held to AVX2"
+ROUNDS = 3
 
 
-def tool(lab: Lab, name: str, *arguments: object) -> "subprocess.CompletedProcess[str]":
+def tool(lab: Lab, name: str, *arguments: object, **variables: str) -> "subprocess.CompletedProcess[str]":
     return subprocess.run([lab.data.parent / "tools" / name, *map(str, arguments)], capture_output=True, text=True,
-                          check=True)
+                          check=True, env=os.environ | variables)
 
 
 def labels_of(lab: Lab, test: str) -> Path:
@@ -77,30 +79,32 @@ def frames(lab: Lab) -> Path:
 
 
 def one_round(lab: Lab) -> dict[str, float]:
-    own = {"fctfdetect": "fctfdetect/640x480/I420", "The library, held to AVX2": "library/640x480/1-thread-avx2",
-           "fctfdetect, tracking": "fctfdetect/640x480/I420/defaults"}
-    report = lab.run("benchmarks/fctf-benchmark", frames(lab), "--benchmark_format=json",
+    own = {"fctfdetect": "fctfdetect/640x480/I420", "The library" + AVX2: "library/640x480/1-thread-avx2",
+           **{f"A stream of `{clip}`": f"clip/{clip}" for clip in CLIPS}}
+    report = lab.run("benchmarks/fctf-benchmark", frames(lab), *(lab.data / f"videos/{clip}.mp4" for clip in CLIPS),
+                     "--benchmark_format=json",
                      f"--benchmark_filter=^({'|'.join(own.values())})/real_time")
     measured = {entry["name"]: entry["real_time"] for entry in json.loads(report.stdout)["benchmarks"]}
     times = {name: measured[f"{benchmark}/real_time"] for name, benchmark in own.items()}
-    for name, peer in RIVALS.items():
-        log = tool(lab, "run-peer", peer, *sorted(frames(lab).iterdir())).stderr
+    for name, peer, limit in (*((name, peer, "ALL") for name, peer in RIVALS.items()),
+                              ("FastestDet" + AVX2, "fastestdet", "AVX2")):
+        log = tool(lab, "run-peer", peer, *sorted(frames(lab).iterdir()), ONEDNN_MAX_CPU_ISA=limit).stderr
         times[name] = float(re.findall(r"([0-9.]+) ms per picture", log)[0])
     return times
 
 
 def speed(rounds: list[dict[str, float]]) -> Iterator[list[str]]:
     for name in rounds[0]:
-        ratios = [times["FastestDet"] / times[name] for times in rounds]
-        yield [name, f"{statistics.median(times[name] for times in rounds):.2f}",
-               f"{statistics.median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"]
+        ratios = [times["FastestDet" + (AVX2 if name.endswith(AVX2) else "")] / times[name] for times in rounds]
+        yield [name, f"{statistics.mean(times[name] for times in rounds):.2f}",
+               f"{statistics.mean(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f})"]
 
 
 def draw(lab: Lab, rounds: list[dict[str, float]]) -> None:
     figure = Figure(figsize=(6.5, 3.6), layout="constrained")
     axes = figure.subplots()
     for detector in ("fctf", *RIVALS):
-        time = statistics.median(times.get(detector, times["fctfdetect"]) for times in rounds)
+        time = statistics.mean(times.get(detector, times["fctfdetect"]) for times in rounds)
         for test, rate, marker in (("val-cameras", "0.03", "C0o"), ("val-wild", "0.03", "C1s")):
             missed = 100 - 100 * score(lab, detector, test, "body")["recall_at_false_alarms"][rate]
             axes.plot(time, missed, marker, label=f"{test}, at {rate} false alarms" if detector == "fctf" else None)
