@@ -50,7 +50,7 @@ def cameras(lab: Lab) -> list[str]:
         own = list(group)
         pictures = sorted({row["image"] for row in own})
         first = pictures[:len(pictures) // 3]
-        model = taught(lab, folder, [row for row in own if row["image"] in first])
+        model = taught(lab, folder, [row for row in own if row["image"] in first]) if first else BUILT_IN
         rest = [row for row in own if row["image"] not in first]
         before.append(errors(lab, rest, BUILT_IN))
         after.append(errors(lab, rest, model))

@@ -26,9 +26,10 @@ std::span<const LevelKind> levelKinds() {
     static const std::array kKinds{
         kind<BodySearch>(kBodySection), // The whole cat, from any side
         kind<HeadEntry>(kHeadSection),  // Its face, where each body has it, and where cats are too small to show one
-        kind<HeadScreen>(kScreenSection),  kind<HeadNetwork>(kNetworkSection),   kind<HeadSvm>(kSvmSection),
-        kind<Decoys>(kDecoysSection),      kind<BellySearch>(kBellySection),     kind<BodySvm>(kBodySvmSection),
-        kind<LooksNetwork>(kLooksSection), kind<Correction>(kCorrectionSection), kind<Names>(kNamesSection),
+        kind<HeadScreen>(kScreenSection),  kind<HeadNetwork>(kNetworkSection), kind<HeadSvm>(kSvmSection),
+        kind<Decoys>(kDecoysSection),      kind<BellySearch>(kBellySection),   kind<BodySvm>(kBodySvmSection),
+        kind<LooksNetwork>(kLooksSection), kind<Strangers>(kStrangersSection), kind<Correction>(kCorrectionSection),
+        kind<Names>(kNamesSection),
     };
     return kKinds;
 }

@@ -53,7 +53,8 @@ public:
                 add({Kind::Cat, pose->score, cat.name}, pose->body);
             } else if (!cat.ignore) {
                 const Cat labelled{cat.head, cat.belly.value_or(cat.head.centre), 0, {}, {}, cat.body.value_or(Box())};
-                add({Kind::Cat, -Correction::kMostGain, cat.name}, intersectionOf(boxAround(labelled), whole));
+                add({Kind::Cat, -std::numeric_limits<double>::infinity(), cat.name},
+                    intersectionOf(boxAround(labelled), whole));
             }
         }
         for (const Cat& pose : poses) {
@@ -67,15 +68,11 @@ public:
     }
 
     std::vector<Sight> sights(const Describer& describer, double tilt) && {
-        const auto look = [&](std::size_t i, const Box& box) {
-            Eigen::MatrixXf& looks = sights_[i].looks;
-            looks.conservativeResize(kLooksSize, looks.cols() + 1);
-            std::ranges::copy(describer.looksOf(pyramid_, box), looks.col(looks.cols() - 1).begin());
-        };
         const auto lookAtAll = [&](const std::vector<Label>& boxes, double margin, bool rooms) {
             for (std::size_t i = 0; i < boxes.size(); ++i) {
                 if (rooms || sights_[i].kind != Kind::Room) {
-                    look(i, grown(*boxes[i].body, margin * sizeOf(*boxes[i].body)));
+                    const Box& box = *boxes[i].body;
+                    sights_[i].looks.push_back(describer.looksOf(pyramid_, grown(box, margin * sizeOf(box))));
                 }
             }
         };
@@ -96,7 +93,9 @@ private:
     void add(Sight sight, const Box& box) {
         if (sight.kind == Kind::Cat ||
             std::ranges::none_of(scene_.cats, [&](const Label& cat) { return isOn(cat, box); })) {
-            sights_.emplace_back(std::move(sight)).sequence = scene_.sequence;
+            sight.sequence = scene_.sequence;
+            sight.besideCat = !scene_.cats.empty();
+            sights_.push_back(std::move(sight));
             boxes_.push_back({.head = {}, .body = box});
         }
     }
@@ -169,16 +168,21 @@ std::string resultOn(const Originals& pictures, const ModelData& data) {
 ModelData adapt(ModelData model, const Originals& pictures, const AdaptationRecipe& recipe, std::uint64_t seed,
                 const Progress& progress) {
     progress("before, " + resultOn(pictures, model), 0);
-    if (!model.has(kLooksSection.tag)) {
-        model.set(kLooksSection, decodeModel(embeddedCatModel(), "the built-in model").get(kLooksSection));
+    if (!model.has(kStrangersSection.tag)) {
+        const ModelData builtIn = decodeModel(embeddedCatModel(), "the built-in model");
+        model.set(kLooksSection, builtIn.get(kLooksSection));
+        model.set(kStrangersSection, builtIn.get(kStrangersSection));
     }
     dropDecoysOnCats(model, pictures);
-    const std::vector<PackedLooks> strangers = model.get(kLooksSection).strangers;
+    const StrangersLevel strangers = model.get(kStrangersSection);
     const std::vector<Sight> sights = sightsIn(pictures, model, recipe.tilt, Seed(seed));
     const std::ptrdiff_t cats = std::ranges::count(sights, Kind::Cat, &Sight::kind);
     const std::ptrdiff_t alarms = std::ranges::count(sights, Kind::Alarm, &Sight::kind);
     progress(cv::format("learning from %td cats and %td things that are nearly taken for one", cats, alarms), 0.7);
-    model.set(kCorrectionSection, trainCorrection(sights, strangers, model.get(kCorrectionSection), recipe));
+    if (const CorrectionLevel level = trainCorrection(sights, strangers, model.get(kCorrectionSection), recipe);
+        level.valid()) {
+        model.set(kCorrectionSection, level);
+    }
     if (cats > 0) {
         allowLifting(model);
     }

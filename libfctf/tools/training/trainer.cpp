@@ -17,7 +17,7 @@
 namespace fctf {
 namespace {
 
-enum class Branch { Split, Head, Belly, Calibration, Svm, Network, Screen, BodySvm };
+enum class Branch { Split, Head, Belly, Calibration, Svm, Network, Screen, BodySvm, Strangers };
 
 /// How one section of a model is learnt, from the data and the sections before it.
 struct Step {
@@ -109,6 +109,11 @@ ModelData train(std::span<const Scene> scenes, const Recipe& recipe, std::uint64
     add(kCalibrationSection, 0.015 * static_cast<double>(last.setAside.scenes.size()), [&](const Journal& journal) {
         journal.note("fitting the score", 0);
         return calibrate(model, last.setAside, recipe, root / Branch::Calibration);
+    });
+    const int strangerViews = model.has(kLooksSection.tag) ? (recipe.bodySvm.views + 4) / 5 : 0;
+    add(kStrangersSection, 0.005 * strangerViews, [&](const Journal& journal) {
+        journal.note("searching the views", 0);
+        return findStrangers(model, bodies.learning, strangerViews, root / Branch::Strangers);
     });
     progress(cv::format("learning from %zu pictures; %zu are set aside for thresholds", last.learning.scenes.size(),
                         last.setAside.scenes.size()),

@@ -5,13 +5,36 @@
 namespace fctf {
 namespace {
 
-// A name's own examples score 1, and the other names' 0. The best must lead the next by this much.
+// Unrelated things are seldom more alike than this.
+constexpr float kLeastLikeness = 0.25F;
+// A name's own examples score 1. The best name must lead the next by this much.
 constexpr double kLead = 0.03;
 
 } // namespace
 
+Resemblances::Resemblances(std::span<const PackedLooks> examples) : values_(kLooksSize * examples.size()) {
+    for (std::size_t example = 0; example < examples.size(); ++example) {
+        const Looks looks = unpacked(examples[example]);
+        for (std::size_t i = 0; i < kLooksSize; ++i) {
+            values_[i * examples.size() + example] = looks[i];
+        }
+    }
+}
+
+std::vector<float> Resemblances::of(const Looks& looks) const {
+    std::vector<float> sums(values_.size() / kLooksSize);
+    for (std::size_t i = 0; i < kLooksSize; ++i) {
+        std::transform(sums.begin(), sums.end(), values_.data() + i * sums.size(), sums.begin(),
+                       [own = looks[i]](float sum, float other) { return sum + own * other; });
+    }
+    for (float& likeness : sums) {
+        likeness = std::max(likeness - kLeastLikeness, 0.0F) / (1 - kLeastLikeness);
+    }
+    return sums;
+}
+
 bool Correction::judge(const Query& /*query*/, Candidate& candidate) const {
-    const double score = scoreOf(weights_, candidate.looks);
+    const double score = scoreOf(weights_, resemblances_.of(candidate.looks));
     candidate.evidence.add(kCorrectionSection.tag, std::max(score - kChance, 0.0));
     candidate.penalty += std::max(-score - kChance, 0.0);
     return true;
@@ -19,7 +42,7 @@ bool Correction::judge(const Query& /*query*/, Candidate& candidate) const {
 
 bool NamesLevel::valid() const {
     return !names.empty() && std::ranges::all_of(names, [](const Name& name) {
-        return !name.text.empty() && areWeights(name.weights) && std::isfinite(name.bound);
+        return !name.text.empty() && areWeights(name.weights, kLooksSize) && std::isfinite(name.bound);
     });
 }
 

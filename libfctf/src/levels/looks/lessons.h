@@ -2,16 +2,62 @@
 
 #include "looks/looks_level.h"
 
-// What `fctf train --from` teaches a model. Both are linear functions of looks.
+// What `fctf train --from` teaches a model, by the looks of things.
 namespace fctf {
 
+/// What detection finds in views of the training set. When the model is taught, they stand in for the rest of the
+/// world.
+struct StrangersLevel {
+    std::vector<PackedLooks> cats;
+    std::vector<PackedLooks> falseAlarms;
+
+    [[nodiscard]] bool valid() const { return !cats.empty(); }
+
+    static auto fields(auto& self) { return std::tie(self.cats, self.falseAlarms); }
+};
+
+inline constexpr Section<StrangersLevel> kStrangersSection{"strangers"};
+
+/// Takes no part in the search.
+class Strangers : public Level {
+public:
+    explicit Strangers(const StrangersLevel& level)
+        : cats_(level.cats.size()), falseAlarms_(level.falseAlarms.size()) {}
+
+    [[nodiscard]] std::string describe() const override {
+        return std::to_string(cats_) + " cats and " + std::to_string(falseAlarms_) + " false alarms";
+    }
+
+private:
+    std::size_t cats_;
+    std::size_t falseAlarms_;
+};
+
+/// How far looks resemble each of some examples: 1 for the example itself, and 0 for all but a few other things. A
+/// linear function of these leaves alone what the model was not shown, as one of the looks themselves could not.
+class Resemblances {
+public:
+    explicit Resemblances(std::span<const PackedLooks> examples);
+
+    [[nodiscard]] std::vector<float> of(const Looks& looks) const;
+
+private:
+    /// By dimension and then example, so that the sums run side by side.
+    std::vector<float> values_;
+};
+
 struct CorrectionLevel {
-    /// In nats.
+    static constexpr std::ptrdiff_t kMostExamples = 2048;
+
+    std::vector<PackedLooks> examples;
+    /// Of each one's resemblance, in nats.
     std::vector<float> weights;
 
-    [[nodiscard]] bool valid() const { return areWeights(weights); }
+    [[nodiscard]] bool valid() const {
+        return !examples.empty() && std::ssize(examples) <= kMostExamples && areWeights(weights, examples.size());
+    }
 
-    static auto fields(auto& self) { return std::tie(self.weights); }
+    static auto fields(auto& self) { return std::tie(self.examples, self.weights); }
 };
 
 inline constexpr Section<CorrectionLevel> kCorrectionSection{"correction"};
@@ -20,17 +66,18 @@ inline constexpr Section<CorrectionLevel> kCorrectionSection{"correction"};
 class Correction : public Judge {
 public:
     /// In nats. Things that are like none of those score less than this either way, and are left as they are.
-    static constexpr double kChance = 4;
+    static constexpr double kChance = 0.5;
     /// Looks alone do not make a cat of what the other levels are sure is none.
-    static constexpr double kMostGain = 8;
+    static constexpr double kMostGain = 5;
 
-    explicit Correction(CorrectionLevel level) : weights_(std::move(level.weights)) {}
+    explicit Correction(CorrectionLevel level) : resemblances_(level.examples), weights_(std::move(level.weights)) {}
 
-    [[nodiscard]] std::string describe() const override { return std::to_string(weights_.size()) + " weights"; }
+    [[nodiscard]] std::string describe() const override { return std::to_string(weights_.size()) + " examples"; }
     [[nodiscard]] Turn turn() const override { return Turn::Recognising; }
     bool judge(const Query& query, Candidate& candidate) const override;
 
 private:
+    Resemblances resemblances_;
     std::vector<float> weights_;
 };
 

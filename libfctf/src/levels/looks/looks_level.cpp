@@ -44,16 +44,16 @@ void addPooled(const FeatureMap& map, std::vector<float>& features) {
 
 } // namespace
 
-double scoreOf(std::span<const float> weights, const Looks& looks) {
-    return std::inner_product(looks.begin(), looks.end(), weights.begin(), 0.0);
+double scoreOf(std::span<const float> weights, std::span<const float> features) {
+    return std::inner_product(features.begin(), features.end(), weights.begin(), 0.0);
 }
 
 double likenessOf(const Looks& a, const Looks& b) {
     return scoreOf(ofLengthOne(a), ofLengthOne(b));
 }
 
-bool areWeights(std::span<const float> weights) {
-    return weights.size() == kLooksSize &&
+bool areWeights(std::span<const float> weights, std::size_t count) {
+    return weights.size() == count &&
            std::ranges::all_of(weights, [](float weight) { return std::abs(weight) < kLargest; });
 }
 

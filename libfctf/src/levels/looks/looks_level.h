@@ -8,11 +8,11 @@ namespace fctf {
 /// The cosine of the angle between the two: about 0 for two cats that have nothing in common.
 double likenessOf(const Looks& a, const Looks& b);
 
-/// A function of looks: their product with the weights.
-double scoreOf(std::span<const float> weights, const Looks& looks);
+/// The dot product of two lists of one length.
+double scoreOf(std::span<const float> weights, std::span<const float> features);
 
-/// Whether a stored list of weights can be given to scoreOf().
-bool areWeights(std::span<const float> weights);
+/// Whether a stored list has so many weights, all finite.
+bool areWeights(std::span<const float> weights, std::size_t count);
 
 /// Looks in bytes, as a model stores them.
 using PackedLooks = std::array<std::int8_t, kLooksSize>;
@@ -33,12 +33,10 @@ struct LooksLevel {
     std::vector<ByteLayer> layers;
     std::vector<std::uint16_t> maps;
     std::vector<Feature> features;
-    /// Of cats from the training set. They stand in for all other cats when the model is taught.
-    std::vector<PackedLooks> strangers;
 
     [[nodiscard]] bool valid() const;
 
-    static auto fields(auto& self) { return std::tie(self.layers, self.maps, self.features, self.strangers); }
+    static auto fields(auto& self) { return std::tie(self.layers, self.maps, self.features); }
 };
 
 inline constexpr Section<LooksLevel> kLooksSection{"looks"};

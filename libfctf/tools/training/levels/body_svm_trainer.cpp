@@ -127,4 +127,37 @@ BodySvmLevel trainBodySvm(const ModelData& model, const Collection& scenes, cons
     return level;
 }
 
+StrangersLevel findStrangers(const ModelData& model, const Collection& scenes, int views, Seed seed) {
+    constexpr std::size_t kMostOfEach = 2000;
+    struct Stranger {
+        bool isCat;
+        double score;
+        PackedLooks looks;
+    };
+    const Hierarchy hierarchy(model);
+    std::vector<std::vector<Stranger>> byView(views);
+    parallelFor(byView.size(), [&](std::size_t i) {
+        Random random(seed / i);
+        const Scene view = viewAsByCamera(*random.among(scenes.scenes), scenes, random);
+        thread_local Pyramid pyramid;
+        pyramid.build(view.view());
+        for (const Cat& cat : findCats(hierarchy, {pyramid}, 0.002)) {
+            if (const std::optional<bool> truth = isCat(cat.body, view.cats)) {
+                byView[i].push_back({*truth, cat.score, packed(hierarchy.describer->looksOf(pyramid, cat.body))});
+            }
+        }
+    });
+    std::vector<Stranger> found = joined(std::move(byView));
+    // Those that a small change would take across the threshold come first.
+    std::ranges::stable_sort(found, {}, [](const Stranger& one) { return one.isCat ? one.score : 1 - one.score; });
+    StrangersLevel level;
+    for (const Stranger& stranger : found) {
+        if (std::vector<PackedLooks>& list = stranger.isCat ? level.cats : level.falseAlarms;
+            list.size() < kMostOfEach) {
+            list.push_back(stranger.looks);
+        }
+    }
+    return level;
+}
+
 } // namespace fctf

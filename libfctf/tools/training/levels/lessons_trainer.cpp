@@ -3,76 +3,112 @@
 #include <map>
 
 #include "learners/svm_problems.h"
+#include "parallel.h"
 
 namespace fctf {
 namespace {
 
-double P(const char* name, double value) {
-    const char* text = getenv(name);
-    return text ? atof(text) : value;
+using Kind = Sight::Kind;
+
+// In nats. A cat is lifted by far more than counts, as other frames will resemble it much less than it does itself.
+constexpr double kLift = 20;
+constexpr double kAlarmGoal = -9;
+// A faint alarm in a picture with a cat is only kept from rising: sinking it would take that room's cats along.
+constexpr double kFaint = -5;
+// What a stranger's slack costs, beside that of a picture that the user gave.
+constexpr double kStrangerCost = 0.3;
+// One lesson adds so many examples, each less like the others than this.
+constexpr std::size_t kMostNewExamples = 320;
+constexpr double kRepeat = 0.8;
+
+// A name's own cat scores 1. The household's other cats may score this much, and strangers the next.
+constexpr double kOtherNameScore = 0.5;
+constexpr double kStrangerScore = 0.2;
+// Of all of a name's pictures together, so that a cat with few is named as readily as one with many; and of a stranger.
+constexpr double kNameCost = 30;
+constexpr double kNameStrangerCost = 0.05;
+constexpr std::size_t kMostExamplesOfAName = 64;
+
+// A clip's slack costs as much as that of its frames, up to so many.
+constexpr double kMostFramesCounted = 30;
+
+Eigen::VectorXf vectorOf(const std::vector<float>& values) {
+    return Eigen::Map<const Eigen::VectorXf>(values.data(), std::ssize(values));
 }
 
-// In log odds: where a cat should end, the least that it is lifted, and where an alarm should end. Other frames will
-// show the same things less well, so these leave room.
-const double kCatGoal = P("CATGOAL", 3);
-const double kLeastLift = P("LIFT", 3);
-const double kAlarmGoal = P("ALARMGOAL", -12);
-// The stored strangers keep within this share of what is left alone, so that others like them keep within all of it.
-const double kStrangerShare = P("SHARE", 0.5);
-// What a stranger's slack costs, beside that of a sample that the user gave.
-const double kStrangerCost = P("STRCOST", 0.1);
-
-const double kNameCost = P("NAMECOST", 1);
-const double kNameStrangerCost = P("NAMESTR", 1);
-// One stranger in so many is kept out of a name's SVM, to set its bound.
-constexpr std::size_t kOneSetAsideIn = 2;
-constexpr std::size_t kMostExamples = 64;
-
-Eigen::VectorXf vectorOf(const Looks& looks) {
-    return Eigen::Map<const Eigen::VectorXf>(looks.data(), std::ssize(looks));
-}
-
-/// Collects the demands on a linear function, and solves for it.
+/// Collects what is asked of a linear function of some features of looks, and solves for it.
 class Demands {
 public:
-    /// The function should give each column at least the bound; or with a `side` of -1, at most.
-    void add(const Eigen::MatrixXf& looks, float side, double bound, double cost, const std::string& sample = {}) {
+    using Features = std::function<std::vector<float>(const Looks&)>;
+
+    explicit Demands(Features features = std::identity()) : features_(std::move(features)) {}
+
+    /// Each of its transformations should score at least the bound; or with a `side` of -1, at most.
+    void add(const Sight& sight, float side, double bound, double cost) {
         const std::size_t index =
-            sample.empty() ? samples_.size() : named_.try_emplace(sample, samples_.size()).first->second;
-        samples_.resize(std::max(samples_.size(), index + 1), {cost});
-        for (const auto& column : looks.colwise()) {
-            samples_[index].cases.push_back({{0, side * column}, side * bound});
+            sight.sequence.empty()
+                ? samples_.size()
+                : clips_.try_emplace({sight.sequence, sight.kind, sight.name}, samples_.size()).first->second;
+        samples_.resize(std::max(samples_.size(), index + 1), {0});
+        svm::MarginProblem::Sample& sample = samples_[index];
+        sample.cost = std::min(sample.cost + cost, kMostFramesCounted * cost);
+        for (const Looks& looks : sight.looks) {
+            sample.cases.push_back({{0, side * vectorOf(features_(looks))}, side * bound});
         }
     }
 
-    void add(const Sight& sight, float side, double bound, double cost) {
-        add(sight.looks, side, bound, cost,
-            sight.sequence.empty() ? "" : static_cast<char>(sight.kind) + sight.name + '\0' + sight.sequence);
+    void add(std::span<const PackedLooks> strangers, float side, double bound, double cost) {
+        for (const PackedLooks& stranger : strangers) {
+            add({.looks = {unpacked(stranger)}}, side, bound, cost);
+        }
     }
 
-    /// The weights that are nearest to `before`, or to 0 if that is empty.
-    std::vector<float> solve(const std::vector<float>& before) && {
-        const Eigen::VectorXf start = before.empty() ? Eigen::VectorXf::Zero(kLooksSize) : vectorOf(before);
-        const auto count = static_cast<double>(samples_.size());
-        svm::MarginProblem problem(std::move(samples_), start);
-        const Eigen::VectorXf weights = start + svm::solve(problem, {kLooksSize, 1, count, 0.02, 100}).weights.col(0);
+    /// The weights that are nearest to those given.
+    std::vector<float> solve(const std::vector<float>& near) && {
+        const svm::Settings settings{static_cast<int>(near.size()), 1, static_cast<double>(samples_.size()), 0.02, 200};
+        svm::MarginProblem problem(std::move(samples_), vectorOf(near));
+        const Eigen::VectorXf weights = vectorOf(near) + svm::solve(problem, settings).weights.col(0);
         return {weights.begin(), weights.end()};
     }
 
 private:
+    Features features_;
     std::vector<svm::MarginProblem::Sample> samples_;
-    std::map<std::string, std::size_t> named_;
+    std::map<std::tuple<std::string, Kind, std::string>, std::size_t> clips_;
 };
+
+// The cats, mirrored too, and then the alarms, strongest first. Cats take at most half of the room.
+std::vector<Looks> examplesIn(std::span<const Sight> sights) {
+    std::vector<const Sight*> order;
+    order.reserve(sights.size());
+    for (const Sight& sight : sights) {
+        order.push_back(&sight);
+    }
+    std::ranges::stable_sort(order, {}, [](const Sight* sight) {
+        return std::pair(sight->kind, sight->kind == Kind::Cat ? sight->logOdds : -sight->logOdds);
+    });
+    std::vector<Looks> examples;
+    for (const Sight* sight : order) {
+        const bool isCat = sight->kind == Kind::Cat;
+        for (const Looks& looks : std::span(sight->looks).first(isCat ? 2 : 1)) {
+            if (sight->kind != Kind::Room && examples.size() < kMostNewExamples / (isCat ? 2 : 1) &&
+                std::ranges::none_of(examples, [&](const Looks& kept) { return scoreOf(kept, looks) > kRepeat; })) {
+                examples.push_back(looks);
+            }
+        }
+    }
+    return examples;
+}
 
 // With the new ones, evenly thinned.
 std::vector<PackedLooks> examplesOf(const NamesLevel::Name& name, std::span<const Sight> sights) {
     std::vector<PackedLooks> all = name.examples;
     for (const Sight& sight : sights) {
         if (sight.name == name.text) {
-            all.push_back(packed({sight.looks.col(0).begin(), sight.looks.col(0).end()}));
+            all.push_back(packed(sight.looks[0]));
         }
     }
-    std::vector<PackedLooks> kept(std::min(all.size(), kMostExamples));
+    std::vector<PackedLooks> kept(std::min(all.size(), kMostExamplesOfAName));
     for (std::size_t i = 0; i < kept.size(); ++i) {
         kept[i] = all[i * all.size() / kept.size()];
     }
@@ -81,56 +117,57 @@ std::vector<PackedLooks> examplesOf(const NamesLevel::Name& name, std::span<cons
 
 std::vector<float> weightsFor(const std::string& name, std::span<const Sight> sights,
                               std::span<const PackedLooks> strangers) {
-    // A cat with few photos is to be named as readily as one with many.
-    const auto own = static_cast<double>(std::ranges::count(sights, name, &Sight::name));
-    const double clips =
-        std::ranges::any_of(sights, [&](const Sight& sight) { return sight.name == name && !sight.sequence.empty(); })
-            ? own
-            : 1;
+    std::map<std::string, double> counts;
+    for (const Sight& sight : sights) {
+        ++counts[sight.name];
+    }
     Demands demands;
     for (const Sight& sight : sights) {
-        const double cost = kNameCost * P("PERNAME", 30) / own * (sight.sequence.empty() ? 1 : clips);
-        if (sight.name == name) {
-            demands.add(sight, 1, 1, cost);
-        } else if (!sight.name.empty() || sight.kind == Sight::Kind::Room) {
-            demands.add(sight, -1, 0, sight.name.empty() ? kNameCost * P("ROOM", 1) : cost * P("OTHER", 1));
+        if (const bool own = sight.name == name; !sight.name.empty()) {
+            demands.add(sight, own ? 1 : -1, own ? 1 : kOtherNameScore, kNameCost / counts[sight.name]);
+        } else if (sight.kind == Kind::Room) {
+            demands.add(sight, -1, kStrangerScore, kNameStrangerCost);
         }
     }
-    for (const PackedLooks& stranger : strangers) {
-        demands.add(vectorOf(unpacked(stranger)), -1, 0, kNameCost * kNameStrangerCost);
-    }
-    return std::move(demands).solve({});
+    demands.add(strangers, -1, kStrangerScore, kNameStrangerCost);
+    return std::move(demands).solve(std::vector<float>(kLooksSize));
 }
 
 } // namespace
 
-CorrectionLevel trainCorrection(std::span<const Sight> sights, std::span<const PackedLooks> strangers,
-                                const CorrectionLevel& before, const AdaptationRecipe& recipe) {
-    constexpr double kChance = Correction::kChance;
-    Demands demands;
+CorrectionLevel trainCorrection(std::span<const Sight> sights, const StrangersLevel& strangers, CorrectionLevel level,
+                                const AdaptationRecipe& recipe) {
+    std::ranges::transform(examplesIn(sights), std::back_inserter(level.examples), packed);
+    level.weights.resize(level.examples.size());
+    const auto oldest = std::max<std::ptrdiff_t>(std::ssize(level.examples) - CorrectionLevel::kMostExamples, 0);
+    level.examples.erase(level.examples.begin(), level.examples.begin() + oldest);
+    level.weights.erase(level.weights.begin(), level.weights.begin() + oldest);
+    if (level.examples.empty()) {
+        return level;
+    }
+    const Resemblances resemblances(level.examples);
+    Demands demands([&](const Looks& looks) { return resemblances.of(looks); });
     for (const Sight& sight : sights) {
-        if (sight.kind == Sight::Kind::Cat) {
-            const double lift = std::clamp(kCatGoal - sight.logOdds, kLeastLift, Correction::kMostGain);
-            demands.add(sight, 1, kChance + lift, recipe.cost);
-        } else if (sight.kind == Sight::Kind::Alarm && sight.logOdds > kAlarmGoal) {
-            demands.add(sight, -1, kAlarmGoal - sight.logOdds - kChance, recipe.cost);
+        if (sight.kind == Kind::Cat) {
+            demands.add(sight, 1, kLift, recipe.cost);
+        } else if (sight.kind == Kind::Alarm && (sight.logOdds > kFaint || !sight.besideCat)) {
+            demands.add(sight, -1, std::min(kAlarmGoal - sight.logOdds, 0.0), recipe.cost);
         } else {
-            demands.add(sight, -1, kStrangerShare * kChance, recipe.cost);
+            demands.add(sight, -1, 0, recipe.cost);
         }
     }
-    for (const PackedLooks& stranger : strangers) {
-        demands.add(vectorOf(unpacked(stranger)), 1, -kStrangerShare * kChance, kStrangerCost * recipe.cost);
-    }
-    return {std::move(demands).solve(before.weights)};
+    demands.add(strangers.cats, 1, -Correction::kChance, kStrangerCost * recipe.cost);
+    demands.add(strangers.falseAlarms, -1, Correction::kChance, kStrangerCost * recipe.cost);
+    level.weights = std::move(demands).solve(level.weights);
+    return level;
 }
 
-NamesLevel trainNames(std::span<const Sight> sights, std::span<const PackedLooks> strangers, const NamesLevel& before,
+NamesLevel trainNames(std::span<const Sight> sights, const StrangersLevel& strangers, NamesLevel level,
                       const AdaptationRecipe& recipe) {
-    NamesLevel level = before;
     std::vector<Sight> all(sights.begin(), sights.end());
-    for (const NamesLevel::Name& name : before.names) {
+    for (const NamesLevel::Name& name : level.names) {
         for (const PackedLooks& example : name.examples) {
-            all.push_back({.kind = Sight::Kind::Cat, .name = name.text, .looks = vectorOf(unpacked(example))});
+            all.push_back({.kind = Kind::Cat, .name = name.text, .looks = {unpacked(example)}});
         }
     }
     for (const Sight& sight : sights) {
@@ -138,18 +175,22 @@ NamesLevel trainNames(std::span<const Sight> sights, std::span<const PackedLooks
             level.names.push_back({sight.name, {}, 0, {}});
         }
     }
-    const std::span setAside = strangers.first(strangers.size() / kOneSetAsideIn);
-    for (NamesLevel::Name& name : level.names) {
-        name.weights = weightsFor(name.text, all, strangers.subspan(setAside.size()));
+    // Half of the strangers are kept out of the SVMs, to set their bounds.
+    std::array<std::vector<PackedLooks>, 2> halves;
+    for (std::size_t i = 0; i < strangers.cats.size(); ++i) {
+        halves[i % 2].push_back(strangers.cats[i]);
+    }
+    parallelFor(level.names.size(), [&](std::size_t i) {
+        NamesLevel::Name& name = level.names[i];
+        name.weights = weightsFor(name.text, all, halves[1]);
         name.examples = examplesOf(name, sights);
-        std::vector<double> scores{0};
-        for (const PackedLooks& stranger : setAside) {
-            scores.push_back(scoreOf(name.weights, unpacked(stranger)));
-        }
+        std::vector<double> scores(halves[0].size());
+        std::ranges::transform(halves[0], scores.begin(),
+                               [&](const PackedLooks& stranger) { return scoreOf(name.weights, unpacked(stranger)); });
         std::ranges::sort(scores, std::greater());
         const double share = recipe.strangers / static_cast<double>(level.names.size());
-        name.bound = static_cast<float>(scores[std::lround(share * static_cast<double>(setAside.size()))]);
-    }
+        name.bound = static_cast<float>(scores[std::lround(share * static_cast<double>(scores.size() - 1))]);
+    });
     return level;
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <Eigen/Core>
-
 #include "looks/lessons.h"
 #include "recipe.h"
 
@@ -23,17 +21,20 @@ struct Sight {
     std::string name{};
     /// The sights of one kind and name in a clip are one sample, as motion is one more transformation.
     std::string sequence{};
-    /// A column for each transformation, the first being none.
-    Eigen::MatrixXf looks{};
+    /// Whether its picture has a cat.
+    bool besideCat = false;
+    /// For each transformation. The first is none, and the second the mirror.
+    std::vector<Looks> looks{};
 };
 
-/// The invariant SVM that lifts the cats and sinks the alarms, and is otherwise as near as can be to `before`, which
-/// may be empty. It must leave the strangers as they are.
-CorrectionLevel trainCorrection(std::span<const Sight> sights, std::span<const PackedLooks> strangers,
-                                const CorrectionLevel& before, const AdaptationRecipe& recipe);
+/// The invariant SVM that lifts the cats, sinks the alarms and leaves the strangers as they are, and is otherwise as
+/// near as can be to the level so far. It has no examples if there is nothing to learn.
+CorrectionLevel trainCorrection(std::span<const Sight> sights, const StrangersLevel& strangers, CorrectionLevel level,
+                                const AdaptationRecipe& recipe);
 
-/// For each name of the sights, and of `before`, an invariant SVM against the other names, the strangers and the rooms.
-NamesLevel trainNames(std::span<const Sight> sights, std::span<const PackedLooks> strangers, const NamesLevel& before,
+/// For each name of the sights, and of the level so far, an invariant SVM against the other names, the strangers and
+/// the rooms.
+NamesLevel trainNames(std::span<const Sight> sights, const StrangersLevel& strangers, NamesLevel level,
                       const AdaptationRecipe& recipe);
 
 } // namespace fctf
