@@ -45,15 +45,19 @@ public:
 
     /// False if it is rejected, or cannot reach the threshold.
     bool complete(Candidate& candidate, double threshold) const {
-        const auto hopeful = [&] { return sigmoid(hierarchy_.calibration.bestCase(candidate)) >= threshold; };
-        if (!hopeful() || !passes(Judge::Turn::Completing, candidate)) {
-            return false;
-        }
-        if (!hierarchy_.hasJudgeFor(Judge::Turn::Recognising) || !hopeful()) {
-            return true;
-        }
-        candidate.looks = hierarchy_.describer->looksOf(query_.picture, boxAround(candidate.pose));
-        return passes(Judge::Turn::Recognising, candidate);
+        return std::ranges::all_of(hierarchy_.judges, [&](const Judge* judge) {
+            const Judge::Turn turn = judge->turn();
+            if (turn < Judge::Turn::Completing) {
+                return true;
+            }
+            if (sigmoid(hierarchy_.calibration.bestCase(candidate)) < threshold) {
+                return false;
+            }
+            if (turn == Judge::Turn::Recognising && candidate.looks.empty()) {
+                candidate.looks = hierarchy_.describer->looksOf(query_.picture, boxAround(candidate.pose));
+            }
+            return judge->judge(query_, candidate);
+        });
     }
 
 private:

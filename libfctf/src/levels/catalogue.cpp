@@ -27,7 +27,7 @@ std::span<const LevelKind> levelKinds() {
         kind<BodySearch>(kBodySection), // The whole cat, from any side
         kind<HeadEntry>(kHeadSection),  // Its face, where each body has it, and where cats are too small to show one
         kind<HeadScreen>(kScreenSection),  kind<HeadNetwork>(kNetworkSection), kind<HeadSvm>(kSvmSection),
-        kind<Decoys>(kDecoysSection),      kind<BellySearch>(kBellySection),   kind<BodySvm>(kBodySvmSection),
+        kind<Decoys>(kDecoysSection),      kind<BodySvm>(kBodySvmSection),     kind<BellySearch>(kBellySection),
         kind<LooksNetwork>(kLooksSection), kind<Strangers>(kStrangersSection), kind<Correction>(kCorrectionSection),
         kind<Names>(kNamesSection),
     };

@@ -53,7 +53,7 @@ public:
         std::string_view name;
         double value = 0;
         /// How far it should count, either way. A Completing judge must give one, or what it would have saved is
-        /// dropped before its turn.
+        /// dropped before its turn. It should give a 0 where it has no opinion, which spares the judges after it.
         std::optional<double> limit{};
     };
 

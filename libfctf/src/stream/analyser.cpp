@@ -159,7 +159,11 @@ Findings Analyser::analyse(const VideoFrame& frame, const Moment& now) {
     Findings findings{layout};
     arena_->execute([&] {
         updateSightings(changesIn(frame, now.time), now.time);
-        findings.cats = options_.track ? track(now) : sightings_;
+        if (framesFollowed_ > 0 && tracker_.canPredict(now.time)) {
+            findings.cats = tracker_.shown(now.time);
+        } else {
+            findings.cats = options_.track ? track(now) : sightings_;
+        }
     });
     for (Cat& cat : findings.cats) {
         cat = layout.toStored(cat);

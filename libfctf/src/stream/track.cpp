@@ -16,6 +16,9 @@ constexpr double kGuessSmoothing = 0.4;
 constexpr double kVelocitySmoothing = 0.2;
 // An unseen cat is taken to keep its course for about this long.
 constexpr double kMomentum = 1;
+// A cat that goes under this many body sizes a second is looked at only after so many seconds.
+constexpr double kSlow = 1.5;
+constexpr double kLongestPrediction = 0.055;
 
 // A surprise of this size is motion, not noise, and is followed at once. In head radii, body sizes and degrees.
 constexpr double kHeadNoise = 0.2;
@@ -145,6 +148,11 @@ Cat Track::predicted(double time) const {
     cat.head.centre = moved(cat.head.centre, headVelocity_, elapsed);
     cat.tilt = cat.headSeen ? cat.tilt : std::nullopt;
     return cat;
+}
+
+bool Track::isPredictable(double time) const {
+    const double speed = std::max(distance({}, bodyVelocity_), distance({}, headVelocity_));
+    return age_ >= kVelocitySmoothing && time - lastSeen_ < kLongestPrediction && speed < kSlow * sizeOf(pose_.body);
 }
 
 std::optional<double> Track::costOf(const Cat& sighting, double time) const {

@@ -25,6 +25,8 @@ public:
 
     /// Where it should be, going by its motion.
     [[nodiscard]] Cat predicted(double time) const;
+    /// Whether that is so soon, and the cat so slow, that a sighting would add little.
+    [[nodiscard]] bool isPredictable(double time) const;
     /// How unlike the prediction a sighting is, from 0; none if it cannot be of this cat.
     [[nodiscard]] std::optional<double> costOf(const Cat& sighting, double time) const;
     [[nodiscard]] double lastSeen() const { return lastSeen_; }

@@ -352,6 +352,11 @@ bool Tracker::followsAll() const {
     });
 }
 
+bool Tracker::canPredict(double time) const {
+    return followsAll() &&
+           std::ranges::all_of(visits_, [&](const Visit& visit) { return visit.track.isPredictable(time); });
+}
+
 std::vector<Cat> Tracker::newcomers(double time) const {
     std::vector<Cat> cats;
     for (const Visit& visit : visits_) {

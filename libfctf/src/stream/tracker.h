@@ -49,6 +49,10 @@ public:
 
     /// Whether there are cats, and each has entered and was seen in the last frame.
     [[nodiscard]] bool followsAll() const;
+    /// Whether, besides, each moves so slowly that its course says where it is at that time.
+    [[nodiscard]] bool canPredict(double time) const;
+    /// The cats to report, going by their courses.
+    [[nodiscard]] std::vector<Cat> shown(double time) const;
     /// The cats that have been seen but have not entered yet.
     [[nodiscard]] std::vector<Cat> newcomers(double time) const;
 
@@ -119,7 +123,6 @@ private:
     /// Whether it may be behind something, and can be told by its looks when it comes out.
     [[nodiscard]] bool mayComeOut(const Visit& visit) const;
     [[nodiscard]] double patienceWith(const Visit& visit) const;
-    [[nodiscard]] std::vector<Cat> shown(double time) const;
 
     TrackerSettings settings_;
     std::vector<Visit> visits_;

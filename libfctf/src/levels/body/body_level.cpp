@@ -133,10 +133,12 @@ Candidate candidateOf(const Cell& cell) {
     return candidate;
 }
 
-void addLook(const Candidate& closer, double first, Candidate& candidate) {
-    candidate.evidence.add("looked", 1, 1);
-    candidate.evidence.add("closer", closer.pose.score - first, 4);
-    candidate.evidence.add("closer-other-animal", closer.evidence["other-animal"].value_or(0), 4);
+// Without a closer look, each is 0.
+void addLook(const Candidate* closer, double first, Candidate& candidate) {
+    const bool looked = closer != nullptr;
+    candidate.evidence.add("looked", looked ? 1 : 0, 1);
+    candidate.evidence.add("closer", looked ? closer->pose.score - first : 0, 4);
+    candidate.evidence.add("closer-other-animal", looked ? closer->evidence["other-animal"].value_or(0) : 0, 4);
 }
 
 // A window of that size about the centre, moved and then cut to lie in the picture.
@@ -282,7 +284,7 @@ Proposals BodySearch::propose(const Query& query, const Proposals& /*earlier*/) 
         const double first = query.missed ? std::min(closer.pose.score, kMissed) : closer.pose.score;
         Candidate found = closer;
         found.evidence = candidateOf({{.head = {}, .belly = {}, .score = first}, kFloor}).evidence;
-        addLook(closer, first, found);
+        addLook(&closer, first, found);
         return {found.hasBody() ? std::vector{found} : std::vector<Candidate>()};
     }
     // Always the whole picture, as a cat may reach far out of the region.
@@ -319,10 +321,14 @@ bool BodySearch::judge(const Query& query, Candidate& candidate) const {
     const bool sure = hadBody && (pose.score >= kSureBody || candidate.certainty >= kSure) && gain < 1.5;
     const bool promising = (hadBody && pose.score >= kWorthALook) || (pose.headSeen && candidate.certainty >= 0);
     if (sure || !promising || !candidate.descriptor.empty()) {
+        if (candidate.descriptor.empty()) {
+            addLook(nullptr, 0, candidate);
+        }
+        candidate.evidence.add("no-body", 0, 1);
         return true;
     }
     Candidate closer = lookCloser(query.picture, box);
-    addLook(closer, hadBody ? pose.score : kFloor, candidate);
+    addLook(&closer, hadBody ? pose.score : kFloor, candidate);
     candidate.descriptor = std::move(closer.descriptor);
     if (closer.hasBody() && (!pose.headSeen || contains(closer.pose.body, pose.head.centre))) {
         // Each look counts by its pixels on the cat, and by how sure it is.

@@ -120,12 +120,14 @@ std::vector<HeadCluster> HeadEntry::headsNear(const Pyramid& picture, const Circ
 Proposals HeadEntry::propose(const Query& query, const Proposals& earlier) const {
     const Pyramid& picture = query.picture;
     const RadiusRange radii = radiiIn(query.region, query.radii);
-    const std::vector<HeadCluster> clusters =
-        query.expected
-            ? headsNear(picture, query.expected->head)
-            : findHeads(level_, picture,
-                        tilesAt(level_.lattice, picture.width(), picture.height(), radii, areasOf(query, earlier)),
-                        query.slack * kScorePerNat);
+    std::vector<HeadCluster> clusters;
+    if (!query.expected) {
+        clusters = findHeads(level_, picture,
+                             tilesAt(level_.lattice, picture.width(), picture.height(), radii, areasOf(query, earlier)),
+                             query.slack * kScorePerNat);
+    } else if (query.missed || earlier.candidates.empty()) {
+        clusters = headsNear(picture, query.expected->head);
+    }
     Proposals heads;
     std::ranges::transform(clusters, std::back_inserter(heads.candidates), candidateOf);
     // The judges know heads in poses that the ferns reject.

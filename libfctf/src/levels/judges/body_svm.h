@@ -31,11 +31,12 @@ public:
 
     bool judge(const Query& /*query*/, Candidate& candidate) const override {
         const std::vector<float>& descriptor = candidate.descriptor;
-        if (descriptor.size() == level_.weights.size()) {
-            candidate.evidence.add(
-                kBodySvmSection.tag,
-                std::inner_product(descriptor.begin(), descriptor.end(), level_.weights.begin(), level_.bias), kLimit);
-        }
+        const bool described = descriptor.size() == level_.weights.size();
+        candidate.evidence.add(
+            kBodySvmSection.tag,
+            described ? std::inner_product(descriptor.begin(), descriptor.end(), level_.weights.begin(), level_.bias)
+                      : 0,
+            kLimit);
         return true;
     }
 
