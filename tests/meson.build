@@ -30,7 +30,7 @@ toy_model = custom_target(
 )
 
 suites = {
-    'unit': ['body', 'boosting', 'c_api', 'dataset', 'dense_network', 'detector', 'extremes', 'features', 'format', 'fuzz', 'hierarchy', 'import', 'kernels', 'network', 'output', 'paper', 'pictures', 'stream', 'svm', 'tracker', 'training', 'zones'],
+    'unit': ['body', 'boosting', 'c_api', 'dataset', 'dense_network', 'detector', 'extremes', 'features', 'format', 'fuzz', 'hierarchy', 'import', 'kernels', 'looks', 'network', 'output', 'paper', 'pictures', 'stream', 'svm', 'tracker', 'training', 'zones'],
     'plugin': ['crop', 'detect', 'live', 'log', 'metas', 'overlay', 'streams', 'stress', 'zones'],
 }
 foreach suite, names : suites

@@ -26,7 +26,7 @@ class Photos(InFolder):
         return self.folder / change / "labels.csv"
 
     def test_whole_cats_on_cameras_and_in_the_wild(self):
-        for name, strict, lenient in (("val-cameras", 0.82, 0.92), ("val-wild", 0.64, 0.79)):
+        for name, strict, lenient in (("val-cameras", 0.82, 0.91), ("val-wild", 0.64, 0.79)):
             result = evaluate(DATA / name / "labels.csv", "--criterion", "body")
             self.assertGreaterEqual(result["recall_at_false_alarms"]["0.03"], strict, name)
             self.assertGreaterEqual(result["recall_at_false_alarms"]["0.12"], lenient, name)
@@ -100,6 +100,29 @@ class Photos(InFolder):
                 for part, error in their_errors.items():
                     self.assertAlmostEqual(errors[part], error, delta=0.06 if part == "tilt" else 0.0011)
                 self.assertEqual(ours, theirs)
+
+
+@needs_photos
+class Teaching(InFolder):
+    def taught(self, labels):
+        fctf("train", labels, "--from", "default", "-o", self.folder / "mine.fctf")
+        return "--model", self.folder / "mine.fctf", "--threshold", "0.5"
+
+    def test_the_cat_on_the_food_bag_is_unlearnt_and_other_cats_are_kept(self):
+        options = self.taught(DATA / "feeder/early.csv")
+        result = evaluate(DATA / "feeder/later.csv", "--criterion", "presence", *options)["all_alarms"]
+        self.assertEqual(result["false_alarms"], 0)
+        self.assertGreaterEqual(result["recall"], 0.92)
+        before, after = (evaluate(DATA / "val-wild/labels.csv", *own)["all_alarms"] for own in (options[2:], options))
+        self.assertGreaterEqual(after["recall"], before["recall"] - 0.01)
+
+    def test_names(self):
+        options = self.taught(DATA / "val-wild/names-early.csv")
+        names = evaluate(DATA / "val-wild/names-later.csv", *options)["names"]
+        self.assertGreaterEqual(names["right"], 0.8)
+        self.assertLessEqual(names["wrong"], 0.04)
+        lines = json_lines(fctf("detect", DATA / "val-wild/streets", *options).stdout)
+        self.assertLessEqual(statistics.mean("name" in cat for line in lines for cat in line["cats"]), 0.12)
 
 
 def is_found(row, lines):

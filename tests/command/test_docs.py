@@ -44,11 +44,13 @@ class Manual(InFolder):
         cls.env = install(root) | {"CAMERA": "videotestsrc num-buffers=3", "SCREEN": "fakevideosink"}
         cls.files = root / "files"
         shutil.copytree(ROOT / "examples", cls.files / "examples")
-        for folder in ("empty-room", "photos", "annotations", "out", "videos"):
+        for folder in ("empty-room", "photos", "annotations", "out", "videos", "tom", "felix"):
             (cls.files / folder).mkdir()
         launch(f"videotestsrc num-buffers=1 ! pngenc ! filesink location={cls.files}/empty-room/bars.png")
-        for name in ("photos/a.png", "photos/b.png", "photos/c.png"):
+        for name in ("photos/a.png", "photos/b.png", "photos/c.png", "felix/a.png"):
             shutil.copy(SAMPLE, cls.files / name)
+        shutil.copy(ROOT / "examples/kitten.jpg", cls.files / "tom")
+        make_video(cls.files / "empty-room.mp4", (cls.files / "empty-room/bars.png", 1))
         (cls.files / "photos/labels.csv").write_text("image,head_x,head_y,head_radius,belly_x,belly_y\n" + "".join(
             f"{name}.png,250,105,235,230,170\n" for name in "abc") + "../empty-room/bars.png\n")
         (cls.files / "annotations/a.json").write_text(json.dumps({"imagePath": "../photos/a.png", "shapes": [
