@@ -1,4 +1,4 @@
-"""Turns networks into bytes, as sections of a model file. docs/model-format.md has the layout."""
+"""Turns networks into bytes, as sections of a model file. docs/architecture.md has the layout."""
 import struct
 import zlib
 from dataclasses import dataclass

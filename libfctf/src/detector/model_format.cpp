@@ -11,7 +11,7 @@
 #include "judges/decoys.h"
 #include "judges/head_svm.h"
 
-// docs/model-format.md describes the layout. Records are stored as they lie in memory.
+// docs/architecture.md describes the layout. Records are stored as they lie in memory.
 namespace fctf {
 namespace {
 

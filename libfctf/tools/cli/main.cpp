@@ -200,7 +200,7 @@ CLI::App* addImport(CLI::App& app, ImportArguments& arguments) {
     command->add_option("-o,--output", arguments.output, "The labels file to write")
         ->required()
         ->type_name("LABELS.csv");
-    command->add_option("--cat-free", arguments.catFree, "Pictures, or a folder of them, that show no cat")
+    command->add_option("--cat-free", arguments.catFree, "Pictures or clips, or a folder of them, that show no cat")
         ->type_name("PATH")
         ->allow_extra_args(false);
     command->add_option("--images", arguments.images, "The folder of the annotations' pictures")->type_name("DIR");
