@@ -18,7 +18,7 @@ std::string descriptionOf(Source::Kind kind) {
                                "appsink name=frames enable-last-sample=false max-buffers=4 ";
     switch (kind) {
     case Source::Kind::File:
-        return "filesrc name=source ! decodebin name=decoder" + frames + "sync=false";
+        return "filesrc name=source ! decodebin name=decoder" + frames;
     case Source::Kind::Device:
         // Without these caps, GStreamer 1.26 chooses DMA_DRM, whose pixels cannot be read.
         return R"(v4l2src name=source ! capsfilter caps="image/jpeg;video/x-h264;video/x-raw" ! decodebin name=decoder)" +
@@ -67,6 +67,9 @@ std::optional<double> unixTimeIn(const GstTagList* tags) {
 Input::Input(Source source, int threads)
     : source_(std::move(source)), threads_(threads), pipeline_(descriptionOf(source_.kind)) {
     frames_ = pipeline_["frames"];
+    // Waiting for a camera whose clock runs fast would delay its frames more each day.
+    g_object_set(frames_, "sync", static_cast<gboolean>(source_.kind != Source::Kind::File && !source_.isPaced()),
+                 nullptr);
     GstElement* decoder = pipeline_["decoder"];
     if (source_.kind == Source::Kind::Uri) {
         g_object_set(decoder, "uri", source_.location.c_str(), nullptr);

@@ -54,6 +54,9 @@ struct Source {
     std::string location;
     std::string user{};
     std::string password{};
+
+    /// Whether it sends each frame as it is taken.
+    [[nodiscard]] bool isPaced() const { return kind == Kind::Device || location.starts_with("rtsp"); }
 };
 
 /// Decodes one file, or one connection to a camera. A file waits for its reader; anything else plays at its own pace,

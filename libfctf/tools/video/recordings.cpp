@@ -20,11 +20,11 @@ std::vector<std::string> match(const char* pattern, const std::string& text) {
         g_regex_new(pattern, static_cast<GRegexCompileFlags>(G_REGEX_RAW | G_REGEX_DOTALL), {}, nullptr);
     g_autoptr(GMatchInfo) found = nullptr;
     g_regex_match(regex, text.c_str(), {}, &found);
-    std::vector<std::string> groups;
-    for (int i = 0; i < g_match_info_get_match_count(found); ++i) {
-        groups.push_back(taken(g_match_info_fetch(found, i)));
+    if (g_match_info_matches(found) == FALSE) {
+        return {};
     }
-    return groups;
+    g_auto(GStrv) groups = g_match_info_fetch_all(found);
+    return {groups, groups + g_strv_length(groups)};
 }
 
 std::string without(const char* pattern, const std::string& text) {

@@ -12,6 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
 
 constexpr auto kLongestStall = 10s;
 // The first frame waits for a key frame too.
@@ -33,6 +34,21 @@ void closeOrAbandon(Input* input) {
     std::thread(std::move(close)).detach();
     closed.wait_for(5s);
 }
+
+/// How much later than its promptest frame a connection's frames come.
+class Lag {
+public:
+    Seconds of(const Frame& frame) {
+        // A camera's clock may run slow by this share.
+        constexpr double kDrift = 1e-3;
+        const Seconds delay = Seconds(Clock::now().time_since_epoch()) * (1 - kDrift) - Seconds(frame.time);
+        least_ = std::min(least_, delay);
+        return delay - least_;
+    }
+
+private:
+    Seconds least_ = Seconds::max();
+};
 
 class Watcher {
 public:
@@ -87,11 +103,16 @@ private:
 
     void read(Input& input) {
         bool isRecording = false;
+        Lag lag;
         for (auto limit = Clock::now() + kLongestStart; !watch_.stop;) {
             if (const std::optional<Frame> frame = input.next()) {
                 if (!std::exchange(connected_, true)) {
-                    isRecording = input.duration() && !camera_.address.source.location.starts_with("rtsp");
+                    isRecording = input.duration() && !camera_.address.source.isPaced();
                     greet();
+                }
+                // What the decoder cannot keep up with piles up in memory, and makes every alert late.
+                if (!isRecording && lag.of(*frame) > kLongestStall) {
+                    throw Error("decoding cannot keep up; a smaller stream would help");
                 }
                 see(*frame, input);
                 limit = Clock::now() + kLongestStall;
