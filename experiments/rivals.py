@@ -86,9 +86,9 @@ def one_round(lab: Lab) -> dict[str, float]:
                      f"--benchmark_filter=^({'|'.join(own.values())})/real_time")
     measured = {entry["name"]: entry["real_time"] for entry in json.loads(report.stdout)["benchmarks"]}
     times = {name: measured[f"{benchmark}/real_time"] for name, benchmark in own.items()}
-    for name, peer, limit in (*((name, peer, "ALL") for name, peer in RIVALS.items()),
-                              ("FastestDet" + AVX2, "fastestdet", "AVX2")):
-        log = tool(lab, "run-peer", peer, *sorted(frames(lab).iterdir()), ONEDNN_MAX_CPU_ISA=limit).stderr
+    for name in (*RIVALS, "FastestDet" + AVX2):
+        limits = dict.fromkeys(("ONEDNN_MAX_CPU_ISA", "OV_CPU_MAX_ISA") if name.endswith(AVX2) else (), "AVX2")
+        log = tool(lab, "run-peer", RIVALS[name.removesuffix(AVX2)], *sorted(frames(lab).iterdir()), **limits).stderr
         times[name] = float(re.findall(r"([0-9.]+) ms per picture", log)[0])
     return times
 

@@ -58,7 +58,7 @@ class Manual(InFolder):
         (cls.files / "tiny.toml").write_text(TINY_RECIPE)
         shutil.copy(ROOT / "models/cat.fctf", cls.files / "mine.fctf")
         make_video(cls.files / "cats.mp4", (SAMPLE, 1), size="452x300")
-        for name in ("out/kitten-cats.mp4", "out/sample.mp4", "videos/monday.mp4"):
+        for name in ("out/sample.mp4", "videos/monday.mp4"):
             shutil.copy(cls.files / "cats.mp4", cls.files / name)
 
     def fresh_files(self):

@@ -158,8 +158,8 @@ typedef struct fctf_stream_options {
     const fctf_image* mask;
     /** NULL, or a name for the reports. */
     const char* source;
-    /** The seconds that a cat may be unseen before it leaves. With 0, that is 3, but 10 for a still cat that vanished
-     * away from the frame's edge and comes back to the same place. */
+    /** The seconds that a cat may be unseen before it leaves. With 0, that is 3, but 10 for a cat that vanished
+     * away from the frame's edge. */
     double leave_after;
     /** NULL, or "counter=x,y,x,y,x,y;door=...": named polygons, in fractions of the upright frame's width and height.
      * A cat is in one when its feet are: the middle of its body's lower edge. */

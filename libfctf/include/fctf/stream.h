@@ -38,8 +38,8 @@ struct StreamOptions {
     std::shared_ptr<const Mask> mask{};
     /// A name for the reports.
     std::string source{};
-    /// The seconds that a cat may be unseen before it leaves. With 0, that is 3, but 10 for a still cat that vanished
-    /// away from the frame's edge and comes back to the same place. Any other value holds for every cat.
+    /// The seconds that a cat may be unseen before it leaves. With 0, that is 3, but 10 for a cat that vanished
+    /// away from the frame's edge. Any other value holds for every cat.
     double leaveAfter = 0;
     /// Their names must differ. With tracking, they give ZoneEnter and ZoneLeave between a cat's Enter and its Leave.
     std::vector<Zone> zones{};
