@@ -6,7 +6,7 @@ import struct
 import sys
 import zlib
 
-from support import ROOT, SAMPLE, InFolder, fctf, json_lines, run
+from support import SAMPLE, InFolder, fctf, json_lines, run
 
 MB = 1 << 20
 
@@ -82,12 +82,20 @@ class Limits(InFolder):
 
     def test_frames(self):
         # Not gst-launch-1.0, which in 1.22 can hang on an error that comes before its main loop runs.
-        play = ("import sys; from pipelines import Gst, reports; list(reports(Gst.parse_launch("
-                "f'fakesrc num-buffers=1 ! video/x-raw,format=GRAY8,framerate=1/1,{sys.argv[1]} ! fctfdetect ! '"
-                "'fakesink')))")
+        play = """if True:
+            import sys, gi
+            gi.require_version("Gst", "1.0")
+            from gi.repository import Gst
+            Gst.init(None)
+            pipeline = Gst.parse_launch(
+                f"fakesrc num-buffers=1 ! video/x-raw,format=GRAY8,framerate=1/1,{sys.argv[1]} ! fctfdetect ! fakesink")
+            pipeline.set_state(Gst.State.PLAYING)
+            message = pipeline.get_bus().timed_pop_filtered(60 * Gst.SECOND, Gst.MessageType.ERROR)
+            pipeline.set_state(Gst.State.NULL)
+            sys.exit(message.parse_error()[0].message)"""
         for size, cause in (("width=32769,height=1", "could not link"),
                             ("width=20000,height=15001", "20000x15001 pixels; the limit")):
-            done = run(sys.executable, "-c", play, size, cwd=ROOT / "examples", status=1, preexec_fn=cap)
+            done = run(sys.executable, "-c", play, size, status=1, preexec_fn=cap)
             self.assertIn(cause, done.stderr)
 
     def test_an_8k_picture_fits_under_the_same_caps(self):

@@ -50,7 +50,7 @@ auto decoding(const std::string& bytes) {
 }
 
 TEST(Format, TheShippedModelIsSmallAndCompiledIn) {
-    const std::string bytes = readFile(FCTF_MODEL, 4'000'000);
+    const std::string bytes = readFile(FCTF_MODEL, 5'000'000);
     EXPECT_TRUE(bytes == embeddedCatModel());
     EXPECT_TRUE(decodeModel(encodeModel(readModel(FCTF_MODEL)), "again") == readModel(FCTF_MODEL));
 }

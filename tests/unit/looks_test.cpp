@@ -30,6 +30,7 @@ Looks someLooks(Random& random, const Looks& like = Looks(kLooksSize)) {
 class Lessons : public testing::Test {
 protected:
     Lessons() {
+        pyramid_.build(scene_.view());
         for (int i = 0; i < 200; ++i) {
             strangers_.cats.push_back(packed(someLooks(random_)));
         }
@@ -54,6 +55,7 @@ protected:
     Looks tom_ = someLooks(random_);
     Looks felix_ = someLooks(random_);
     Looks cushion_ = someLooks(random_);
+    Scene scene_ = noise(8, 8, 1);
     Pyramid pyramid_;
 };
 
@@ -101,7 +103,7 @@ TEST(Looks, DamagedLessonsAreRefused) {
     EXPECT_THAT(with(kLooksSection, looks), failsWith("is not valid"));
     EXPECT_THAT(with(kCorrectionSection, CorrectionLevel{{{}, {}}, {1}}), failsWith("is not valid"));
     EXPECT_THAT(with(kNamesSection, NamesLevel{{{"Tom", {1}, 0, {}}}}), failsWith("is not valid"));
-    EXPECT_THAT(with(kCorrectionSection, CorrectionLevel{{{}}, {1}}, "looks"), failsWith("has no level that gives"));
+    EXPECT_THAT(with(kCorrectionSection, CorrectionLevel{{{}}, {1, 1}}, "looks"), failsWith("has no level that gives"));
 }
 
 cv::Mat photo(const char* name) {

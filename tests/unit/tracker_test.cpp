@@ -32,8 +32,8 @@ struct Film {
         const Moment now{time, time, stalled};
         time += 1 / rate;
         tracker.configure({.leaveAfter = leaveAfter, .frame = kFrame});
-        return tracker.update(sightings, now, [&](const Cat&, double least) {
-            return faint && faint->score >= least ? faint : std::nullopt;
+        return tracker.update(sightings, now, [&](const Cat&, const Tracker::Accepts& accepts) {
+            return faint && accepts(*faint) ? faint : std::nullopt;
         });
     }
 

@@ -136,9 +136,9 @@ bool Analyser::followingIsEnough(double time) const {
 
 std::vector<Cat> Analyser::track(const Moment& now) {
     tracker_.configure({options_.search.threshold, options_.leaveAfter, wholeOf(layout_), model_.hierarchy().namer});
-    const auto lookCloser = [&](const Cat& expected, double least) -> std::optional<Cat> {
+    const auto lookCloser = [&](const Cat& expected, const Tracker::Accepts& accepts) -> std::optional<Cat> {
         const std::optional<Cat> cat = search_->catNear(expected, sightings_, framesFollowed_ == 0);
-        if (!cat || cat->score < least) {
+        if (!cat || !accepts(*cat)) {
             return std::nullopt;
         }
         return sightings_.emplace_back(*cat);

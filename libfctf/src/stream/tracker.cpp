@@ -200,14 +200,18 @@ void Tracker::lookFor(Visit& visit, const Moment& now, const LookCloser& lookClo
         visit.leastScore = settings_.threshold;
     }
     const Cat expected = visit.awaited.value_or(visit.track.predicted(now.time));
-    const std::optional<Cat> sighting = lookCloser(expected, visit.leastScore);
     // A prediction that follows faint sightings drifts onto the furniture.
     const bool recent = now.time - visit.clear.time <= kFaintlyFollowed;
-    if (sighting && fills(*sighting, expected) && (recent || fills(*sighting, visit.clear.cat))) {
-        const Looks looks = visit.wasLost() ? looksOf(*sighting) : Looks();
-        if (looks.empty() || visit.identity.likenessTo(looks) >= kUnlike) {
-            see(visit, *sighting, now);
+    const auto accepts = [&](const Cat& sighting) {
+        if (sighting.score < visit.leastScore || !fills(sighting, expected) ||
+            !(recent || fills(sighting, visit.clear.cat))) {
+            return false;
         }
+        const Looks looks = visit.wasLost() ? looksOf(sighting) : Looks();
+        return looks.empty() || visit.identity.likenessTo(looks) >= kUnlike;
+    };
+    if (const std::optional<Cat> sighting = lookCloser(expected, accepts)) {
+        see(visit, *sighting, now);
     }
 }
 

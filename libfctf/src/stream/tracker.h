@@ -35,8 +35,9 @@ struct TrackerSettings {
 /// Turns each frame's sightings into cats with ids, and their visits into events.
 class Tracker {
 public:
-    /// Searches around where a cat should be, for a sighting that may score under the threshold, but not under `least`.
-    using LookCloser = std::function<std::optional<Cat>(const Cat& expected, double least)>;
+    using Accepts = std::function<bool(const Cat& sighting)>;
+    /// Searches around where a cat should be, for a sighting that is accepted. It may score under the threshold.
+    using LookCloser = std::function<std::optional<Cat>(const Cat& expected, const Accepts& accepts)>;
     /// Empty if they cannot be had in this frame.
     using LooksOf = std::function<Looks(const Cat& sighting)>;
 

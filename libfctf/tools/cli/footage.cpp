@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // The user says that there is a cat, so the likeliest one needs only this score. A second needs the usual threshold.
-constexpr double kLeastInPicture = 0.03;
+constexpr double kLeastInPicture = 0.08;
 constexpr double kLeastInClip = 0.2;
 // A visit that is not the clip's longest may be of the furniture, unless it scores this much.
 constexpr double kSureVisit = 0.9;

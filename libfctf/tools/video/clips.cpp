@@ -9,6 +9,7 @@ namespace {
 constexpr double kLongestClip = 600;
 // While a cat is awaited, this many seconds are held back in case that it does not return.
 constexpr double kLongestHeld = 30;
+constexpr double kLatestSound = 2;
 constexpr std::uintmax_t kMostKeptBytes = 128 << 20;
 constexpr std::size_t kMostKeptSounds = 20'000;
 
@@ -53,12 +54,20 @@ void Clips::want(double from, double until) {
 void Clips::advance(double now, double keep, bool more) {
     if (open_) {
         until_ = more ? std::max(until_, now - kLongestHeld) : until_;
-        write(std::min(now, until_));
+        if (!awaitsSound(now)) {
+            write(std::min(now, until_));
+        }
         if (!more && now >= until_) {
             close();
         }
     }
     forget(keep);
+}
+
+// A camera's sound may start a moment after its pictures, and a file cannot gain a track.
+bool Clips::awaitsSound(double now) const {
+    return !writer_ && next_ < video_.size() && now - video_[next_].time < kLatestSound &&
+           (sound_.empty() || sound_.back().time < video_[next_].time);
 }
 
 // Matroska and RTP do not say when to decode. It must be before this frame, or any after it, is shown.

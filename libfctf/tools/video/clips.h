@@ -42,6 +42,7 @@ private:
     void start(const Piece& key);
     void finishFile();
     void forget(double keep);
+    [[nodiscard]] bool awaitsSound(double now) const;
     [[nodiscard]] double decodeTimeOf(std::size_t index) const;
     [[nodiscard]] std::size_t keyFrameBefore(double time) const;
 

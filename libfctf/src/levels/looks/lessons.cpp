@@ -5,8 +5,8 @@
 namespace fctf {
 namespace {
 
-// Unrelated things are seldom more alike than this.
-constexpr float kLeastLikeness = 0.25F;
+// Unrelated things are seldom more alike than the first, and two cats than the second.
+constexpr std::array<float, Resemblances::kPerExample> kLeastLikeness{0.25F, 0.6F};
 // A name's own examples score 1. The best name must lead the next by this much.
 constexpr double kLead = 0.03;
 
@@ -27,10 +27,14 @@ std::vector<float> Resemblances::of(const Looks& looks) const {
         std::transform(sums.begin(), sums.end(), values_.data() + i * sums.size(), sums.begin(),
                        [own = looks[i]](float sum, float other) { return sum + own * other; });
     }
-    for (float& likeness : sums) {
-        likeness = std::max(likeness - kLeastLikeness, 0.0F) / (1 - kLeastLikeness);
+    std::vector<float> resemblances;
+    resemblances.reserve(kPerExample * sums.size());
+    for (const float likeness : sums) {
+        for (const float least : kLeastLikeness) {
+            resemblances.push_back(std::max(likeness - least, 0.0F) / (1 - least));
+        }
     }
-    return sums;
+    return resemblances;
 }
 
 bool Correction::judge(const Query& /*query*/, Candidate& candidate) const {

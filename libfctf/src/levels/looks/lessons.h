@@ -37,6 +37,10 @@ private:
 /// linear function of these leaves alone what the model was not shown, as one of the looks themselves could not.
 class Resemblances {
 public:
+    /// Each example has a broad one, which carries a lesson to other frames, and a narrow one, which can still tell
+    /// a cat on a poster from the real cats that are like it.
+    static constexpr std::size_t kPerExample = 2;
+
     explicit Resemblances(std::span<const PackedLooks> examples);
 
     [[nodiscard]] std::vector<float> of(const Looks& looks) const;
@@ -50,11 +54,12 @@ struct CorrectionLevel {
     static constexpr std::ptrdiff_t kMostExamples = 2048;
 
     std::vector<PackedLooks> examples;
-    /// Of each one's resemblance, in nats.
+    /// Of each one's resemblances, in nats.
     std::vector<float> weights;
 
     [[nodiscard]] bool valid() const {
-        return !examples.empty() && std::ssize(examples) <= kMostExamples && areWeights(weights, examples.size());
+        return !examples.empty() && std::ssize(examples) <= kMostExamples &&
+               areWeights(weights, Resemblances::kPerExample * examples.size());
     }
 
     static auto fields(auto& self) { return std::tie(self.examples, self.weights); }
@@ -72,7 +77,9 @@ public:
 
     explicit Correction(CorrectionLevel level) : resemblances_(level.examples), weights_(std::move(level.weights)) {}
 
-    [[nodiscard]] std::string describe() const override { return std::to_string(weights_.size()) + " examples"; }
+    [[nodiscard]] std::string describe() const override {
+        return std::to_string(weights_.size() / Resemblances::kPerExample) + " examples";
+    }
     [[nodiscard]] Turn turn() const override { return Turn::Recognising; }
     bool judge(const Query& query, Candidate& candidate) const override;
 

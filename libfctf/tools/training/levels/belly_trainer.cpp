@@ -9,7 +9,6 @@
 #include <fctf/error.h>
 
 #include "belly/belly_level.h"
-#include "sigmoid.h"
 #include "evaluation/scoring.h"
 #include "geometry.h"
 #include "learners/booster.h"
@@ -18,6 +17,7 @@
 #include "parallel.h"
 #include "pose_responses.h"
 #include "recipe.h"
+#include "sigmoid.h"
 #include "views/views.h"
 
 namespace fctf {

@@ -77,7 +77,8 @@ private:
     std::map<std::tuple<std::string, Kind, std::string>, std::size_t> clips_;
 };
 
-// The cats, mirrored too, and then the alarms, strongest first. Cats take at most half of the room.
+// The cats, mirrored too, and then the alarms, strongest first, and the sure ones in every transformation. Cats take at
+// most half of the room.
 std::vector<Looks> examplesIn(std::span<const Sight> sights) {
     std::vector<const Sight*> order;
     order.reserve(sights.size());
@@ -90,7 +91,8 @@ std::vector<Looks> examplesIn(std::span<const Sight> sights) {
     std::vector<Looks> examples;
     for (const Sight* sight : order) {
         const bool isCat = sight->kind == Kind::Cat;
-        for (const Looks& looks : std::span(sight->looks).first(isCat ? 2 : 1)) {
+        const std::size_t views = isCat ? 2 : sight->logOdds > kSure ? sight->looks.size() : 1;
+        for (const Looks& looks : std::span(sight->looks).first(views)) {
             if (sight->kind != Kind::Room && examples.size() < kMostNewExamples / (isCat ? 2 : 1) &&
                 std::ranges::none_of(examples, [&](const Looks& kept) { return scoreOf(kept, looks) > kRepeat; })) {
                 examples.push_back(looks);
@@ -138,10 +140,11 @@ std::vector<float> weightsFor(const std::string& name, std::span<const Sight> si
 CorrectionLevel trainCorrection(std::span<const Sight> sights, const StrangersLevel& strangers, CorrectionLevel level,
                                 const AdaptationRecipe& recipe) {
     std::ranges::transform(examplesIn(sights), std::back_inserter(level.examples), packed);
-    level.weights.resize(level.examples.size());
     const auto oldest = std::max<std::ptrdiff_t>(std::ssize(level.examples) - CorrectionLevel::kMostExamples, 0);
     level.examples.erase(level.examples.begin(), level.examples.begin() + oldest);
-    level.weights.erase(level.weights.begin(), level.weights.begin() + oldest);
+    level.weights.erase(level.weights.begin(),
+                        level.weights.begin() + oldest * std::ptrdiff_t{Resemblances::kPerExample});
+    level.weights.resize(Resemblances::kPerExample * level.examples.size());
     if (level.examples.empty()) {
         return level;
     }
