@@ -225,6 +225,12 @@ TEST(Suppression, GoesByTheBodiesWhereAHeadIsOnlyAGuess) {
     const Cat beside{
         .head = {{42, 42}, 15}, .belly = {30, 90}, .score = 0.5, .body = {0, 30, 60, 160}, .headSeen = false};
     EXPECT_THAT(suppress({rump, beside, whole}), ElementsAre(whole, beside));
+    Cat sure = whole;
+    sure.score = 0.999;
+    Cat tail = rump;
+    tail.body = {90, 50, 140, 100};
+    EXPECT_THAT(suppress({tail, whole}), ElementsAre(whole, tail));
+    EXPECT_THAT(suppress({tail, sure}), ElementsAre(sure));
 }
 
 TEST(Suppression, KeepsTwoCatsCheekToCheek) {

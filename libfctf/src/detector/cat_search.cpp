@@ -32,7 +32,10 @@ Candidates bestOfEachHead(Candidates candidates, const Tolerance& oneHead) {
 class Search {
 public:
     Search(const Hierarchy& hierarchy, const Query& query)
-        : hierarchy_(hierarchy), query_(query), searched_(radiiIn(query.region, query.radii)) {}
+        : hierarchy_(hierarchy), query_(query), searched_(radiiIn(query.region, query.radii)) {
+        // A body shows where a head is, even one that is larger than the region.
+        searched_.largest = radiiIn(boxOfSize(query.picture.width(), query.picture.height()), query.radii).largest;
+    }
 
     /// Each group of proposals that lie on each other is the work of one thread.
     [[nodiscard]] Candidates examine(const Candidates& proposals) const {

@@ -24,7 +24,9 @@ bool onOneHead(const Cat& a, const Cat& b) {
 // A part of a cat looks like a smaller one. Only two seen heads prove that there are two.
 bool onOneBody(const Cat& a, const Cat& b) {
     const double shared = areaOf(intersectionOf(a.body, b.body));
-    return overlapOf(a.body, b.body) > 0.5 || shared > 0.75 * std::min(areaOf(a.body), areaOf(b.body));
+    // Beside a cat that is beyond doubt, less overlap explains a doubtful one.
+    const double most = 1 - std::min(a.score, b.score) > 50 * (1 - std::max(a.score, b.score)) ? 0.4 : 0.75;
+    return overlapOf(a.body, b.body) > 0.5 || shared > most * std::min(areaOf(a.body), areaOf(b.body));
 }
 
 Box extentOf(const Cat& cat) {

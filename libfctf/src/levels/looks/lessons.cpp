@@ -7,6 +7,8 @@ namespace {
 
 // Unrelated things are seldom more alike than the first, and two cats than the second.
 constexpr std::array<float, Resemblances::kPerExample> kLeastLikeness{0.25F, 0.6F};
+// The narrow one is smaller, so that the SVM turns to it only where the broad one will not do.
+constexpr std::array<float, Resemblances::kPerExample> kHeights{1, 0.25F};
 // A name's own examples score 1. The best name must lead the next by this much.
 constexpr double kLead = 0.03;
 
@@ -30,8 +32,9 @@ std::vector<float> Resemblances::of(const Looks& looks) const {
     std::vector<float> resemblances;
     resemblances.reserve(kPerExample * sums.size());
     for (const float likeness : sums) {
-        for (const float least : kLeastLikeness) {
-            resemblances.push_back(std::max(likeness - least, 0.0F) / (1 - least));
+        for (std::size_t i = 0; i < kPerExample; ++i) {
+            resemblances.push_back(kHeights[i] * std::max(likeness - kLeastLikeness[i], 0.0F) /
+                                   (1 - kLeastLikeness[i]));
         }
     }
     return resemblances;
