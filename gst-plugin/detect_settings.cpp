@@ -93,7 +93,7 @@ std::vector<GParamSpec*> detectProperties() {
                              static_cast<gboolean>(usual.track), kSetAnyTime),
         g_param_spec_double(
             "leave-after", "Leave after",
-            "Seconds unseen before a cat leaves; 0 for 3, or 10 if it was still and comes back to its place", 0,
+            "Seconds unseen before a cat leaves; 0 for 3, or 10 if it vanished away from the frame's edge", 0,
             G_MAXDOUBLE, usual.leaveAfter, kSetAnyTime),
         g_param_spec_boolean("motion-gate", "Motion gate", "Search only what has changed, and everything now and then",
                              static_cast<gboolean>(usual.motionGate), kSetAnyTime),

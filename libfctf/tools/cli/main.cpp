@@ -54,7 +54,7 @@ void addVisits(CLI::App& command, VisitArguments& visits) {
     command.add_option("--mask", visits.mask, "A picture on whose black parts cats are left out")->type_name("FILE");
     command
         .add_option("--leave-after", visits.leaveAfter,
-                    "How long a cat may be unseen within one visit (default: 3, or 10 if it was still)")
+                    "How long a cat may be unseen within one visit (default: 3, or 10 away from the frame's edge)")
         ->type_name("SECONDS");
     command.add_option("--rate", visits.rate, "The most frames to search in a second of video; 0 for all")
         ->capture_default_str()

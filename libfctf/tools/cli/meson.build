@@ -11,7 +11,9 @@ cli_lib = static_library(
     'outputs.cpp',
     'scan.cpp',
     'train.cpp',
+    'video_commands.cpp',
     'watch.cpp',
+    'watch_config.cpp',
     dependencies: [training_dep, video_dep, dependency('CLI11', kwargs: needed_by['cli'])],
     # Nothing here is hot, and CLI11 is slow to optimise.
     override_options: ['optimization=' + (get_option('b_sanitize') == 'none' ? '1' : '0')],

@@ -1,4 +1,3 @@
-#include <csignal>
 #include <future>
 
 #include "console.h"
@@ -6,6 +5,7 @@
 #include "frames.h"
 #include "list_files.h"
 #include "pictures/pictures.h"
+#include "reel.h"
 #include "scanner.h"
 #include "video_commands.h"
 
@@ -15,8 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using namespace video;
-
-std::atomic<bool> stopping = false;
 
 // The clips of an earlier run are not recordings to search.
 std::vector<fs::path> videosAt(const fs::path& path, const Say& failed) {
@@ -86,7 +84,8 @@ std::string settingsOf(const ScanArguments& arguments, const RecorderOptions& op
 void resume(std::vector<Recording>& recordings, Scan& scan) {
     std::vector<Recording> left;
     for (Recording& recording : recordings) {
-        const std::optional<Progress> progress = scan.folder.progressOf(recording.key);
+        std::optional<Progress> progress = scan.folder.progressOf(recording.key);
+        progress = progress ? progress : scan.folder.progressOf(recording.contentKey);
         if (progress && progress->settings != scan.settings) {
             throw Error(recording.file.string() + ": it has been scanned into " + scan.folder.path().string() +
                         " with other settings; choose another --out");
@@ -107,6 +106,7 @@ void resume(std::vector<Recording>& recordings, Scan& scan) {
 /// decoders, so they have plain threads. The first to throw stops the rest.
 void runJobs(std::size_t count, int threads, const std::function<void(std::size_t)>& job,
              const std::function<void()>& tell) {
+    std::atomic<bool>& stopping = stopOnSignals();
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
         try {
@@ -170,37 +170,6 @@ void tellOfPage(Folder& folder, std::size_t count) {
 
 } // namespace
 
-std::atomic<bool>& stopOnSignals() {
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-        // Under nohup, a hang-up stays ignored.
-        if (std::signal(signal, [](int) { stopping = true; }) == SIG_IGN && signal == SIGHUP) {
-            std::signal(signal, SIG_IGN);
-        }
-    }
-    return stopping;
-}
-
-RecorderOptions VisitArguments::load() const {
-    RecorderOptions options{search.loadModel(), {.search = search.options, .leaveAfter = leaveAfter}, rate};
-    // Threads are best spent on whole streams, and on decoding.
-    options.stream.search.threads = 1;
-    if (!(rate >= 0 && rate <= kMostRate)) {
-        throw Error("the rate must be from 0, for every frame, to " + std::to_string(static_cast<int>(kMostRate)));
-    }
-    for (const std::string& text : zones) {
-        std::ranges::copy(parseZones(text), std::back_inserter(options.stream.zones));
-    }
-    if (!mask.empty()) {
-        const cv::Mat grey = readPicture(mask, Colours::Grey).clone();
-        if (cv::countNonZero(grey) == 0) {
-            throw Error(mask.string() + ": the mask is all black, which leaves nothing to search");
-        }
-        options.stream.mask = std::make_shared<Mask>(Mask{grey.cols, grey.rows, {grey.datastart, grey.dataend}});
-    }
-    const Stream checked(options.model, options.stream);
-    return options;
-}
-
 int scan(const ScanArguments& arguments) {
     RecorderOptions options = arguments.visits.load();
     // Poses that are drawn must keep up with the picture.
@@ -225,12 +194,15 @@ int scan(const ScanArguments& arguments) {
     Scan scan{folder, options, settingsOf(arguments, options), arguments.annotate, 0, found, failed, stopOnSignals()};
     resume(recordings, scan);
     scanAll(std::move(recordings), arenaOf(arguments.visits.search.options.threads).max_concurrency(), scan);
-    if (const auto reel = arguments.reel && !stopping ? writeReel(folder, stopping) : std::nullopt) {
+    if (const auto reel = arguments.reel && !scan.stop ? writeReel(folder, scan.stop) : std::nullopt) {
         printNote("The reel is " + (folder.path() / *reel).string());
+    }
+    if (arguments.annotate) {
+        printNote("The annotated videos are in " + (folder.path() / "annotated").string());
     }
     folder.removeDrafts();
     tellOfPage(folder, count);
-    if (stopping) {
+    if (scan.stop) {
         throw Error("stopped; the same command goes on from here");
     }
     return allDone ? EXIT_SUCCESS : EXIT_FAILURE;

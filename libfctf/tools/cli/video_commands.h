@@ -42,6 +42,8 @@ struct WatchArguments {
     double maxGigabytes = 5;
     bool window = false;
     std::string run;
+    /// The folder from which the path of its program starts.
+    std::filesystem::path runFrom;
     std::vector<std::string> on;
     video::BrokerOptions mqtt;
 };

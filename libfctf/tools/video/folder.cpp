@@ -1,8 +1,5 @@
 #include "folder.h"
 
-#include <cmath>
-#include <deque>
-#include <fstream>
 #include <utility>
 
 #include <fcntl.h>
@@ -11,120 +8,17 @@
 #include <unistd.h>
 
 #include "pipeline.h"
+#include "visits_page.h"
 #include "write_file.h"
 
-namespace fctf {
-
-// page.html, in a source file that the build writes.
-std::string_view embeddedVisitsPage();
-
-namespace video {
+namespace fctf::video {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
 
 constexpr const char* kVisits = "visits.jsonl";
 constexpr const char* kJournal = ".fctf-journal";
 constexpr const char* kPage = "index.html";
-constexpr std::size_t kMostOnPage = 10'000;
-
-[[noreturn]] void fail(const fs::path& file) {
-    throw LastingError(file.string() + ": cannot write: " + std::generic_category().message(errno));
-}
-
-/// Null if it fails.
-Descriptor openFile(const fs::path& file, int flags) {
-    const int opened = open(file.c_str(), flags | O_CLOEXEC, 0666);
-    return opened < 0 ? nullptr : Descriptor(new int(opened), [](const int* descriptor) {
-        close(*descriptor);
-        delete descriptor;
-    });
-}
-
-void writeAll(const Descriptor& to, std::string_view bytes, const fs::path& file) {
-    while (!bytes.empty()) {
-        const ssize_t written = write(*to, bytes.data(), bytes.size());
-        if (written < 0) {
-            fail(file);
-        }
-        bytes.remove_prefix(written);
-    }
-    fdatasync(*to);
-}
-
-std::string lineOf(const Json& json) {
-    return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-/// Passes over a line that a power cut has torn. No line of ours is nested deeply, and copying one would need the
-/// stack.
-void forEachLine(const fs::path& file, const std::function<void(Json&)>& use) {
-    std::ifstream stream(file);
-    std::size_t number = 1;
-    for (std::string line; std::getline(stream, line); ++number) {
-        Json json = Json::parse(
-            line, [](int depth, Json::parse_event_t, Json&) { return depth < 8; }, false);
-        try {
-            if (json.is_object()) {
-                use(json);
-            }
-        } catch (const Json::exception&) {
-            throw Error(file.string() + ": line " + std::to_string(number) + " is not as fctf writes them");
-        }
-    }
-}
-
-std::string textIn(const Json& json, const char* key) {
-    return json.contains(key) && json[key].is_string() ? json[key].get<std::string>() : "";
-}
-
-double rounded(double value) {
-    return std::round(value * 1000) / 1000;
-}
-
-Json jsonOf(const Visit& visit) {
-    const auto orNull = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-    Json json{
-        {"source", visit.when.source},
-        {"start", rounded(visit.when.start)},
-        {"time", visit.when.clock ? Json(isoTimeOf(*visit.when.clock)) : Json()},
-        {"duration", rounded(visit.duration)},
-        {"id", visit.id},
-        {"name", orNull(visit.name)},
-        {"score", rounded(visit.score)},
-        {"zones", Json::object()},
-        {"snapshot", orNull(visit.snapshot)},
-        {"clip", visit.clips.empty() ? Json() : Json(visit.clips[0])},
-        {"clip_start", rounded(visit.clipStart)},
-        {"box", {rounded(visit.box.left), rounded(visit.box.top), rounded(visit.box.right), rounded(visit.box.bottom)}},
-        {"view", orNull(visit.view)},
-        {"places", Json::array()}};
-    for (const auto& [zone, seconds] : visit.zones) {
-        json["zones"][zone] = rounded(seconds);
-    }
-    for (const auto& [x, y, seconds] : visit.places) {
-        json["places"].push_back({rounded(x), rounded(y), rounded(seconds)});
-    }
-    for (std::size_t i = 1; i < visit.clips.size(); ++i) {
-        json["more_clips"].push_back(visit.clips[i]);
-    }
-    return json;
-}
-
-std::size_t hashOf(const Json& visit) {
-    return std::hash<std::string>()(
-        lineOf({visit.at("source"), visit.at("start"), visit.at("duration"), visit.value("box", Json())}));
-}
-
-void forEachPath(Json& visit, const std::function<void(Json&)>& use) {
-    for (const char* key : {"snapshot", "clip", "view", "more_clips"}) {
-        if (visit.contains(key)) {
-            // A string is a range of one, and null of none.
-            std::for_each(visit[key].begin(), visit[key].end(), use);
-        }
-    }
-}
 
 /// Whatever the journal says, nothing outside the folder is ever removed or replaced.
 std::string ownName(const Json& entry, const char* key) {
@@ -132,19 +26,7 @@ std::string ownName(const Json& entry, const char* key) {
     return name.is_relative() && !name.string().starts_with("..") ? name.string() : "";
 }
 
-std::string firstLineOf(std::istream&& stream) {
-    std::string line(100, '\0');
-    stream.read(line.data(), std::ssize(line));
-    return line.substr(0, line.find('\n'));
-}
-
 } // namespace
-
-std::string isoTimeOf(double unixTime) {
-    const auto milliseconds = std::llround(unixTime * 1000);
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(milliseconds / 1000);
-    return taken(g_date_time_format(time, "%FT%T.")) + std::to_string(1000 + milliseconds % 1000).substr(1) + 'Z';
-}
 
 std::string fileNameFrom(const std::string& text) {
     std::string name = taken(g_utf8_make_valid(text.substr(0, 64).c_str(), -1));
@@ -156,10 +38,8 @@ std::string fileNameFrom(const std::string& text) {
 }
 
 Folder::Folder(fs::path path) : path_(std::move(path)) {
-    const std::string_view page = embeddedVisitsPage();
     std::error_code error;
-    if (fs::exists(path_ / kPage, error) &&
-        firstLineOf(std::ifstream(path_ / kPage)) != page.substr(0, page.find('\n'))) {
+    if (fs::exists(path_ / kPage, error) && !isVisitsPage(path_ / kPage)) {
         throw Error((path_ / kPage).string() + ": this is not a page of fctf's; choose another folder");
     }
     if (fs::create_directories(path_, error); error) {
@@ -167,17 +47,17 @@ Folder::Folder(fs::path path) : path_(std::move(path)) {
     }
     lock_ = openFile(path_ / kJournal, O_WRONLY | O_CREAT);
     if (!lock_) {
-        fail(path_);
+        failToWrite(path_);
     }
     if (flock(*lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         throw Error(path_.string() + ": another fctf is writing here; give each its own folder, and merge them");
     }
     // Whoever removes the visits wants them found again.
     if (!fs::exists(path_ / kVisits) && !fs::is_empty(path_ / kJournal)) {
-        append(kJournal, {lineOf({{"forget", true}})});
+        appendLines(path_ / kJournal, {lineOf({{"forget", true}})});
     }
     forEachLine(path_ / kVisits, [&](const Json& visit) { earlier_.insert(hashOf(visit)); });
-    append(kVisits, {});
+    appendLines(path_ / kVisits, {});
     readJournal();
     removeDrafts();
 }
@@ -221,37 +101,13 @@ std::set<fs::path> Folder::filesMadeIn(const fs::path& path) {
     return files;
 }
 
-void Folder::append(const char* name, const std::vector<std::string>& lines) const {
-    const Descriptor file = openFile(path_ / name, O_RDWR | O_CREAT | O_APPEND);
-    if (!file) {
-        fail(path_ / name);
-    }
-    if (lines.empty()) {
-        return;
-    }
-    const off_t size = lseek(*file, 0, SEEK_END);
-    char last = '\n';
-    std::string text = size > 0 && pread(*file, &last, 1, size - 1) == 1 && last != '\n' ? "\n" : "";
-    for (const std::string& line : lines) {
-        text += line + '\n';
-    }
-    try {
-        writeAll(file, text, path_ / name);
-    } catch (const Error&) {
-        // A full disk leaves no half line.
-        std::error_code refused;
-        fs::resize_file(path_ / name, size, refused);
-        throw;
-    }
-}
-
 void Folder::settle(const std::vector<std::string>& names) {
     std::vector<std::string> lines;
     for (const std::string& name : names) {
         lines.push_back(lineOf({{"settled", name}}));
         drafts_.erase(name);
     }
-    append(kJournal, lines);
+    appendLines(path_ / kJournal, lines);
 }
 
 void Folder::checkRoom() const {
@@ -274,15 +130,15 @@ Folder::File Folder::create(const std::string& stem, const std::string& extensio
         file.name += extension;
         file.descriptor = openFile(path_ / file.name, O_WRONLY | O_CREAT | O_EXCL);
         if (!file.descriptor && errno != EEXIST) {
-            fail(path_ / file.name);
+            failToWrite(path_ / file.name);
         }
     }
     if (kind == Kind::Draft) {
         drafts_.insert(file.name);
-        append(kJournal, {lineOf({{"draft", file.name}})});
+        appendLines(path_ / kJournal, {lineOf({{"draft", file.name}})});
     } else if (kind == Kind::Capped) {
         capped_.push_back({file.name, file.descriptor});
-        append(kJournal, {lineOf({{"capped", file.name}})});
+        appendLines(path_ / kJournal, {lineOf({{"capped", file.name}})});
     }
     return file;
 }
@@ -302,7 +158,7 @@ std::string Folder::showView(const std::string& key, const std::string& title, c
     const View view{save("views/" + fileNameFrom(title), jpeg, Kind::Kept), title};
     views_[key] = view;
     changed_ = true;
-    append(kJournal, {lineOf({{"view", view.file}, {"key", key}, {"title", title}})});
+    appendLines(path_ / kJournal, {lineOf({{"view", view.file}, {"key", key}, {"title", title}})});
     return view.file;
 }
 
@@ -316,7 +172,7 @@ std::vector<std::string> Folder::commit(std::span<const Visit> visits, const std
             forEachPath(json, [&](Json& name) { others.push_back(name); });
         }
     }
-    append(kVisits, lines);
+    appendLines(path_ / kVisits, lines);
     changed_ = changed_ || !lines.empty();
     std::erase_if(others, [&](const std::string& name) { return !drafts_.contains(name); });
     settle(others);
@@ -329,7 +185,7 @@ std::vector<std::string> Folder::commit(std::span<const Visit> visits, const std
                                   {"position", file.position},
                                   {"done", file.done}}));
     }
-    append(kJournal, entries);
+    appendLines(path_ / kJournal, entries);
     return lines;
 }
 
@@ -394,7 +250,7 @@ std::size_t Folder::merge(const fs::path& other) {
             lines.push_back(lineOf(visit));
         }
     });
-    append(kVisits, lines);
+    appendLines(path_ / kVisits, lines);
     earlier_.merge(added);
     changed_ = true;
     return lines.size();
@@ -429,31 +285,7 @@ void Folder::writePage() {
     } else {
         return;
     }
-    std::deque<std::string> latest;
-    std::size_t total = 0;
-    forEachLine(path_ / kVisits, [&](Json& visit) {
-        forEachPath(visit, [&](Json& name) {
-            std::error_code gone;
-            name = fs::exists(path_ / name.get<std::string>(), gone) ? name : Json();
-        });
-        latest.push_back(lineOf(visit));
-        if (++total > kMostOnPage) {
-            latest.pop_front();
-        }
-    });
-    std::string data = R"({"total":)" + std::to_string(total) + R"(,"views":)" + lineOf(views) + R"(,"visits":[)";
-    for (const std::string& line : latest) {
-        data += (&line == &latest.front() ? "\n" : ",\n") + line;
-    }
-    const std::string_view page = embeddedVisitsPage();
-    const std::string_view slot = "@DATA@";
-    std::string text(page.substr(0, page.find(slot)));
-    // With no "<" in it, no name can end the script that holds it.
-    for (const char byte : data + "]}") {
-        text += byte == '<' ? std::string_view("\\u003c") : std::string_view(&byte, 1);
-    }
-    writeFile(path_ / kPage, text.append(page.substr(page.find(slot) + slot.size())));
+    writeFile(path_ / kPage, visitsPage(path_ / kVisits, views));
 }
 
-} // namespace video
-} // namespace fctf
+} // namespace fctf::video

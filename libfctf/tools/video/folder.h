@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -14,51 +13,15 @@
 #include <string>
 #include <vector>
 
-#include <fctf/cat.h>
+#include "visit.h"
 
 namespace fctf::video {
 
 /// Takes a message for the user, on any thread.
 using Say = std::function<void(const std::string&)>;
 
-/// An open file, which is closed when the last copy goes.
-using Descriptor = std::shared_ptr<const int>;
-
-/// When a frame was taken.
-struct When {
-    /// A camera's name, or a file's.
-    std::string source;
-    /// Seconds into a file; for a camera, the Unix time.
-    double start = 0;
-    /// The Unix time, if it is known.
-    std::optional<double> clock{};
-};
-
-/// As in reports: 2027-03-01T06:30:00.250Z.
-std::string isoTimeOf(double unixTime);
-
 /// Text that every file system takes in a name.
 std::string fileNameFrom(const std::string& text);
-
-/// A line of visits.jsonl. Paths are relative to the folder, and places are fractions of the upright frame.
-struct Visit {
-    When when;
-    double duration = 0;
-    int id = 0;
-    double score = 0;
-    std::string name{};
-    std::map<std::string, double> zones{};
-    std::string snapshot{};
-    /// The cat in the snapshot.
-    Box box{};
-    /// More than one if the visit is too long for one.
-    std::vector<std::string> clips{};
-    /// Seconds into the first.
-    double clipStart = 0;
-    std::string view{};
-    /// Where its feet were, and for how many seconds.
-    std::vector<std::array<double, 3>> places{};
-};
 
 /// How far `scan` has come in a file.
 struct Progress {
@@ -137,7 +100,6 @@ private:
     };
 
     void readJournal();
-    void append(const char* name, const std::vector<std::string>& lines) const;
     void settle(const std::vector<std::string>& names);
 
     std::filesystem::path path_;

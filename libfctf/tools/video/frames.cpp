@@ -11,8 +11,10 @@
 namespace fctf {
 
 bool isVideo(const std::filesystem::path& file) {
-    constexpr std::array kExtensions{".mp4",  ".m4v", ".mov",  ".mkv", ".webm", ".avi", ".ts",  ".mts",
-                                     ".m2ts", ".mpg", ".mpeg", ".flv", ".wmv",  ".asf", ".3gp", ".ogv"};
+    constexpr std::array kExtensions{".mp4",   ".m4v",  ".mov",  ".mkv",  ".webm", ".avi", ".ts",
+                                     ".mts",   ".m2ts", ".mpg",  ".mpeg", ".flv",  ".wmv", ".asf",
+                                     ".3gp",   ".ogv",  ".h264", ".264",  ".h265", ".265", ".hevc",
+                                     ".mjpeg", ".mjpg", ".m2t",  ".vob",  ".mxf",  ".3g2", ".dav"};
     return std::ranges::count(kExtensions, extensionOf(file)) > 0;
 }
 
@@ -30,9 +32,6 @@ void forEachFrame(const std::filesystem::path& file, double leastStep,
                 cv::cvtColor(pictureOf(*frame), grey, cv::COLOR_BGR2GRAY);
                 use({grey.data, grey.cols, grey.rows, static_cast<std::ptrdiff_t>(grey.step)}, frame->time - *first);
             }
-        }
-        if (!first) {
-            throw Error("it holds no frames");
         }
     });
 }

@@ -5,7 +5,6 @@
 #include <fctf/json.h>
 
 #include "pipeline.h"
-#include "recordings.h"
 
 namespace fctf::video {
 namespace {

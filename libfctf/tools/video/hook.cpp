@@ -1,5 +1,6 @@
 #include "hook.h"
 
+#include <algorithm>
 #include <csignal>
 
 #include <sys/mman.h>
@@ -62,14 +63,20 @@ std::string filledIn(const std::string& word, const std::map<std::string, std::s
 
 } // namespace
 
-Hook::Hook(const std::string& command, Say say) : say_(std::move(say)) {
+Hook::Hook(const std::string& command, const std::filesystem::path& folder, Say say) : say_(std::move(say)) {
     g_auto(GStrv) words = nullptr;
     int count = 0;
     if (g_shell_parse_argv(command.c_str(), &count, &words, nullptr) == FALSE) {
         throw Error("the command to run is empty, or has a quote that is not closed");
     }
     words_.assign(words, words + count);
-    if (taken(g_find_program_in_path(words[0])).empty()) {
+    for (const std::string sign : {">", ">>", "|", "&&", "||"}) {
+        if (std::ranges::count(words_, sign) > 0) {
+            throw Error("the command to run has " + sign + ", but gets no shell; put it in a script");
+        }
+    }
+    words_[0] = words_[0].find('/') != std::string::npos ? (folder / words_[0]).string() : words_[0];
+    if (taken(g_find_program_in_path(words_[0].c_str())).empty()) {
         throw Error(words_[0] + ": no such program to run");
     }
     thread_ = std::thread([this] { serve(); });

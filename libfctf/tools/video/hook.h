@@ -20,8 +20,9 @@ public:
         std::string jpeg;
     };
 
-    /// Splits the command into words by a shell's quoting. Throws an Error if it names no program.
-    Hook(const std::string& command, Say say);
+    /// Splits the command into words by a shell's quoting. A program's path starts from `folder`. Throws an Error if
+    /// it names no program, or needs a shell.
+    Hook(const std::string& command, const std::filesystem::path& folder, Say say);
     /// Gives the calls that are left a few seconds.
     ~Hook();
 

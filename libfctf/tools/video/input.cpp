@@ -243,11 +243,15 @@ std::optional<Frame> Input::nextOfFile() {
     constexpr int kMostWaits = 600;
     for (int waits = 0; !ended_; ++waits) {
         if (std::optional<Frame> frame = next()) {
+            hadFrame_ = true;
             return frame;
         }
         if (waits == kMostWaits) {
             throw Error("no frame could be read for a minute");
         }
+    }
+    if (!hadFrame_) {
+        throw Error("it holds no frames");
     }
     return std::nullopt;
 }

@@ -92,6 +92,7 @@ private:
     Source source_;
     int threads_;
     bool ended_ = false;
+    bool hadFrame_ = false;
     /// Where the last frame ended, for frames without a timestamp.
     double end_ = 0;
     std::atomic<bool> hasDecoder_ = false;

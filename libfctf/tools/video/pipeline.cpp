@@ -42,6 +42,12 @@ std::string taken(gchar* text) {
     return text != nullptr ? text : "";
 }
 
+std::string digestOf(std::string_view bytes) {
+    return taken(g_compute_checksum_for_data(G_CHECKSUM_SHA256, reinterpret_cast<const guchar*>(bytes.data()),
+                                             bytes.size()))
+        .substr(0, 32);
+}
+
 Pipeline::Pipeline(const std::string& description) {
     gst_init(nullptr, nullptr);
     GError* error = nullptr;

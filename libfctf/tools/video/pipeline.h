@@ -23,6 +23,9 @@ template <typename T> std::shared_ptr<T> adopt(T* object) {
 /// Frees a string of GLib's.
 std::string taken(gchar* text);
 
+/// A checksum in hexadecimal.
+std::string digestOf(std::string_view bytes);
+
 /// A failure that trying again cannot mend: a refused login, a wrong path, a missing element or a full disk.
 class LastingError : public Error {
 public:

@@ -178,6 +178,12 @@ void Recorder::showView(const Frame& frame, const FrameReport& report, const std
     attempt([&] { view_ = folder_.showView(key, title, jpegOf(frame, zones)); });
 }
 
+std::string Recorder::bestJpegOf(int id) const {
+    const auto left = std::ranges::find(left_, id, [](const Followed& cat) { return cat.visit.id; });
+    const Frame best = left != left_.end() ? left->best : cats_.contains(id) ? cats_.at(id).best : Frame();
+    return best.buffer ? jpegOf(best, {}) : "";
+}
+
 std::string jpegOf(const Frame& frame, const FrameReport& drawn) {
     return encodeJpeg(fitted(pictureOf(frame, drawn), {1280, 1280}), kJpegQuality);
 }

@@ -35,6 +35,8 @@ public:
 
     /// Makes the frame the picture of the source, on which the page shows the places of the visits from now on.
     void showView(const Frame& frame, const FrameReport& report, const std::string& key, const std::string& title);
+    /// The best picture so far of a cat that is here or has just left; empty if there is none.
+    [[nodiscard]] std::string bestJpegOf(int id) const;
     /// Whether no cat is in view or awaited, and no clip is open.
     [[nodiscard]] bool isIdle() const { return cats_.empty() && !clips_.isOpen(); }
 

@@ -36,13 +36,14 @@ std::string without(const char* pattern, const std::string& text) {
 bool readTime(const std::string& path, Recording& recording) {
     const std::vector<std::string> parts =
         match(R"(^(.*?)(?<!\d)(20\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?:[-_./T ]| at )?(\d\d)[-_.:/h]?(\d\d)[-_.:m]?(\d\d))"
-              R"((Z?)([^/]*)$)",
+              R"((?:\d{3}(?!\d))?(Z?)([^/]*)$)",
               path);
     if (parts.empty()) {
         return false;
     }
     const auto number = [&](std::size_t group) { return std::stoi(parts[group]); };
-    const auto make = parts[8].empty() ? g_date_time_new_local : g_date_time_new_utc;
+    // Pixel phones name their files in UTC.
+    const auto make = parts[8].empty() && !parts[1].ends_with("/PXL_") ? g_date_time_new_local : g_date_time_new_utc;
     g_autoptr(GDateTime) time = make(number(2), number(3), number(4), number(5), number(6), number(7));
     if (time == nullptr) {
         return false;
@@ -71,17 +72,15 @@ bool follows(const Recording& earlier, const Recording& later) {
 
 } // namespace
 
-std::string digestOf(std::string_view bytes) {
-    return taken(g_compute_checksum_for_data(G_CHECKSUM_SHA256, reinterpret_cast<const guchar*>(bytes.data()),
-                                             bytes.size()))
-        .substr(0, 32);
-}
-
 Recording recordingIn(const fs::path& file) {
     std::error_code error;
     const std::uintmax_t size = fs::file_size(file, error);
     std::string head(std::min<std::uintmax_t>(size, 1 << 16), '\0');
-    if (!error && !std::ifstream(file, std::ios::binary).read(head.data(), std::ssize(head))) {
+    std::string tail = head;
+    if (!error && !std::ifstream(file, std::ios::binary)
+                       .read(head.data(), std::ssize(head))
+                       .seekg(-std::ssize(tail), std::ios::end)
+                       .read(tail.data(), std::ssize(tail))) {
         error.assign(errno, std::generic_category());
     }
     if (error || size == 0) {
@@ -90,22 +89,22 @@ Recording recordingIn(const fs::path& file) {
                      : error                           ? error.message()
                                                        : "it is empty"));
     }
-    Recording recording{file, digestOf(fs::canonical(file).string() + head), size};
+    Recording recording{file, digestOf(fs::canonical(file).string() + head), "", size};
     const std::string path = fs::absolute(file).lexically_normal().replace_extension().string();
     if (!readTime(path, recording)) {
         const std::vector<std::string> parts = match(R"(^(.*\D)(0\d{1,8}|\d{3,9})$)", path);
         recording.series = parts.empty() ? path : parts[1];
         recording.counter = parts.empty() ? std::nullopt : std::optional(std::stol(parts[2]));
     }
+    recording.contentKey = digestOf(file.filename().string() + std::to_string(size) +
+                                    std::to_string(recording.clock.value_or(0)) + head + tail);
     return recording;
 }
 
 void probe(Recording& recording) {
     withErrorPrefix(recording.file.string(), [&] {
         Input input({.location = recording.file.string()}, 1);
-        if (!input.nextOfFile()) {
-            throw Error("it holds no frames");
-        }
+        input.nextOfFile();
         recording.duration = input.duration();
         recording.clock = recording.clock ? recording.clock : input.recordedAt();
     });

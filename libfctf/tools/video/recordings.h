@@ -11,6 +11,8 @@ struct Recording {
     std::filesystem::path file;
     /// The same for the same file in a later run, even if it has grown.
     std::string key;
+    /// The same for the whole file in another folder.
+    std::string contentKey;
     std::uintmax_t size = 0;
     /// Its path without the time or the counter, which one recorder's files share.
     std::string series{};
@@ -23,7 +25,7 @@ struct Recording {
     double position = 0;
 };
 
-/// Reads only the name and the first bytes. This and the next throw an Error that names the file.
+/// Reads only the name and the first and last bytes. This and the next throw an Error that names the file.
 Recording recordingIn(const std::filesystem::path& file);
 
 /// Decodes a frame, and fills in what the container knows.
@@ -31,8 +33,5 @@ void probe(Recording& recording);
 
 /// Each chain holds files that follow each other without a gap, as far as their names and times tell.
 std::vector<std::vector<Recording>> chainsOf(std::vector<Recording> recordings);
-
-/// A checksum in hexadecimal.
-std::string digestOf(std::string_view bytes);
 
 } // namespace fctf::video

@@ -143,7 +143,7 @@ private:
             frame = input.nextOfFile();
         }
         if (!frame) {
-            throw Error("it holds no frames");
+            throw Error("it has no frames where the last scan stopped");
         }
         if (last_ && !recording.clockIsInName && !looksLike(*last_, *frame)) {
             finish();
@@ -216,6 +216,7 @@ private:
             throw Error(cv::format("it is cut short or damaged: its last %.0f s cannot be read", missing));
         }
         progress_[recording.key].done = true;
+        progress_[recording.contentKey] = progress_[recording.key];
         if (recorder_.isIdle()) {
             commit();
         }
@@ -266,43 +267,6 @@ void scanChain(std::span<const Recording> chain, Scan& scan) {
         }
     }
     reader.finish();
-}
-
-std::optional<std::string> writeReel(Folder& folder, const std::atomic<bool>& stop) {
-    const cv::Size size(1280, 720);
-    std::optional<Writer> writer;
-    double end = 0;
-    for (const Folder::Clip& clip : folder.clips()) {
-        withErrorPrefix(clip.file.string(), [&] {
-            Input input({.location = clip.file.string()}, 0);
-            std::optional<double> shift;
-            for (auto frame = input.nextOfFile(); frame && !stop; frame = input.nextOfFile()) {
-                input.takePackets();
-                // A clip starts at a key frame, which may be long before the cat.
-                if (frame->time < clip.start - 1) {
-                    continue;
-                }
-                shift = shift.value_or(end - frame->time);
-                cv::Mat picture = pictureOf(*frame);
-                const double scale = std::min(1.0 * size.width / picture.cols, 1.0 * size.height / picture.rows);
-                cv::resize(picture, picture, {}, scale, scale, scale < 1 ? cv::INTER_AREA : cv::INTER_LINEAR);
-                cv::Mat screen = cv::Mat::zeros(size, CV_8UC3);
-                picture.copyTo(screen({cv::Point((size - picture.size()) / 2), picture.size()}));
-                const Piece piece = pieceOf(screen, frame->time + *shift, frame->duration);
-                if (!writer) {
-                    writer.emplace(folder.create("reels/reel", ".mp4", Folder::Kind::Draft), piece, nullptr, 0);
-                }
-                writer->addVideo(piece, piece.time);
-                end = piece.time + piece.duration;
-            }
-        });
-    }
-    if (!writer || stop) {
-        return std::nullopt;
-    }
-    writer->finish();
-    folder.commit({}, {}, {writer->name()});
-    return writer->name();
 }
 
 } // namespace fctf::video

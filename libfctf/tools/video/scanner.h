@@ -27,7 +27,4 @@ struct Scan {
 /// Throws an Error if the results cannot be written.
 void scanChain(std::span<const Recording> chain, Scan& scan);
 
-/// Joins the folder's clips into one silent video, and returns its name; none if there is no clip.
-std::optional<std::string> writeReel(Folder& folder, const std::atomic<bool>& stop);
-
 } // namespace fctf::video

@@ -6,6 +6,7 @@
 #include <fctf/json.h>
 
 #include "pixels.h"
+#include "window.h"
 
 namespace fctf::video {
 namespace {
@@ -208,7 +209,7 @@ private:
                                     {"name", event.name},
                                     {"zone", event.zone}},
                                    lineFor(event, report),
-                                   isArrival(event) ? jpeg : ""});
+                                   isArrival(event) ? jpeg : recorder_.bestJpegOf(event.id)});
             }
         }
     }

@@ -41,14 +41,4 @@ private:
 /// A BGR picture as raw video.
 Piece pieceOf(const cv::Mat& picture, double time, double duration);
 
-/// Shows pictures on the screen, until its user closes it.
-class Window {
-public:
-    Window();
-    void show(const cv::Mat& picture);
-
-private:
-    std::optional<Pipeline> pipeline_;
-};
-
 } // namespace fctf::video
