@@ -58,7 +58,7 @@ endforeach
 
 # Debian's PyGObject is for Debian's Python.
 python = find_program('/usr/bin/python3', 'python3')
-foreach name : ['accuracy', 'bindings', 'command', 'docs', 'examples', 'installed', 'limits', 'python', 'scan', 'training', 'watch']
+foreach name : ['accuracy', 'bindings', 'command', 'docs', 'examples', 'installed', 'limits', 'python', 'scan', 'teaching', 'training', 'watch']
     test(
         name,
         python,

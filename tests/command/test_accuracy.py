@@ -123,6 +123,9 @@ class Teaching(InFolder):
         self.assertLessEqual(names["wrong"], 0.04)
         lines = json_lines(fctf("detect", DATA / "val-wild/streets", *options).stdout)
         self.assertLessEqual(statistics.mean("name" in cat for line in lines for cat in line["cats"]), 0.12)
+        for clip in ("people-room", "dog-meadow"):
+            visits = fctf("scan", DATA / f"videos/{clip}.mp4", "--out", self.folder / clip, *options).stdout
+            self.assertEqual(visits, "", "teaching names must not make cats of people or dogs")
 
 
 def is_found(row, lines):

@@ -123,6 +123,16 @@ class Scan(WithProcesses):
                          "creation_time=2024-03-01T06:30:00Z", self.folder / "b.mp4"))
         self.assertEqual(self.visits()[0]["time"], "2024-03-01T06:30:01.000Z")
 
+    def test_a_pixel_phones_names_are_in_utc(self):
+        self.scan(self.video("PXL_20240301_063000123.mp4", (CAT, 1)))
+        self.assertEqual(self.visits()[0]["time"], "2024-03-01T06:30:00.000Z")
+
+    def test_a_bare_stream_is_found_in_a_folder_and_known_again_when_that_has_moved(self):
+        self.video("card/video.h264", (CAT, 1))
+        self.scan(self.folder / "card")
+        self.scan((self.folder / "card").rename(self.folder / "archive"))
+        self.assertEqual(len(self.visits()), 1)
+
     def test_bad_files_are_reported_and_odd_names_stay_text(self):
         video = self.video("a.mp4", (CAT, 1), (NO_CAT, 9))
         names = ["cam-10:30.mp4", "</script><!--\"' $(false) ! #%.mp4", os.fsdecode(b"\xff\n.mp4")]

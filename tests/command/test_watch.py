@@ -73,6 +73,7 @@ class Cameras(Watching):
                                   ("threshold", good, "--threshold", 7), ("no such program", good, "--run", "/gone"),
                                   ("zone-enter:floor", good, "--zone", FLOOR, "--run", "true",
                                    "--on", "zone-enter:flor"),
+                                  ("no shell", good, "--run", "echo {event} >> log"),
                                   ("HOST:PORT", good, "--mqtt", "me:s3cr@127.0.0.1")):
             with self.subTest(cause):
                 done = fctf("watch", *arguments, "--out", self.out, status=1, env=LOCAL)
@@ -99,7 +100,7 @@ class Cameras(Watching):
                                     'printf "%s\\n" "$2" "$FCTF_ZONE" >>told\n')
         script.chmod(0o755)
         config = self.write("cameras.toml", f"""model = "{TOY_MODEL}"
-            run = "{script} {{picture}} from:{{source}}"
+            run = "./tell {{picture}} from:{{source}}"
             zones = ["{SHELF}", "{FLOOR}"]
             [[camera]]
             name = {json.dumps(name)}
@@ -117,6 +118,11 @@ class Cameras(Watching):
         self.assertEqual((self.folder / "alert.jpg").read_bytes()[:2], b"\xff\xd8")
         [visit] = self.visits()
         self.assertAlmostEqual(streams_of(self.out / visit["clip"])["h264"], visit["duration"], delta=2)
+
+    def test_a_command_at_leave_gets_the_visits_picture(self):
+        fctf("watch", make_video(self.folder / "cat.mp4", (CAT, 1)), "--model", TOY_MODEL, "--out", self.out,
+             "--on", "leave", "--run", "cp {picture} left.jpg", cwd=self.folder)
+        self.assertEqual((self.folder / "left.jpg").read_bytes()[:2], b"\xff\xd8")
 
 
 class Disk(Watching):

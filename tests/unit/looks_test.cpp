@@ -40,12 +40,13 @@ protected:
         std::vector<Sight> sights(5, {kind, logOdds, name});
         for (Sight& sight : sights) {
             sight.looks = {someLooks(random_, thing), someLooks(random_, thing)};
+            sight.scene = someLooks(random_, room_);
         }
         return sights;
     }
 
     double changeTo(const Looks& looks, const CorrectionLevel& level) {
-        Candidate candidate{.pose = {}, .looks = looks};
+        Candidate candidate{.pose = {}, .looks = looks, .sceneLooks = [&] { return someLooks(random_, room_); }};
         Correction(level).judge({pyramid_}, candidate);
         return candidate.evidence[kCorrectionSection.tag].value_or(0) - candidate.penalty;
     }
@@ -55,6 +56,7 @@ protected:
     Looks tom_ = someLooks(random_);
     Looks felix_ = someLooks(random_);
     Looks cushion_ = someLooks(random_);
+    Looks room_ = someLooks(random_);
     Scene scene_ = noise(8, 8, 1);
     Pyramid pyramid_;
 };
@@ -68,6 +70,9 @@ TEST_F(Lessons, ACorrectionMovesWhatItWasShownAndNothingElseAndKeepsEarlierLesso
     for (int i = 0; i < 100; ++i) {
         EXPECT_EQ(changeTo(someLooks(random_), both), 0);
     }
+    room_ = someLooks(random_);
+    EXPECT_EQ(changeTo(someLooks(random_, tom_), both), 0);
+    EXPECT_LT(changeTo(someLooks(random_, cushion_), both), -6);
 }
 
 TEST_F(Lessons, ANameTaughtLaterJoinsTheEarlierOneAndFewStrangersGetEither) {

@@ -32,9 +32,10 @@ Candidates bestOfEachHead(Candidates candidates, const Tolerance& oneHead) {
 class Search {
 public:
     Search(const Hierarchy& hierarchy, const Query& query)
-        : hierarchy_(hierarchy), query_(query), searched_(radiiIn(query.region, query.radii)) {
+        : hierarchy_(hierarchy), query_(query), whole_(boxOfSize(query.picture.width(), query.picture.height())),
+          searched_(radiiIn(query.region, query.radii)) {
         // A body shows where a head is, even one that is larger than the region.
-        searched_.largest = radiiIn(boxOfSize(query.picture.width(), query.picture.height()), query.radii).largest;
+        searched_.largest = radiiIn(whole_, query.radii).largest;
     }
 
     /// Each group of proposals that lie on each other is the work of one thread.
@@ -58,6 +59,7 @@ public:
             }
             if (turn == Judge::Turn::Recognising && candidate.looks.empty()) {
                 candidate.looks = hierarchy_.describer->looksOf(query_.picture, boxAround(candidate.pose));
+                candidate.sceneLooks = [this] { return hierarchy_.describer->looksOf(query_.picture, whole_); };
             }
             return judge->judge(query_, candidate);
         });
@@ -101,6 +103,7 @@ private:
 
     const Hierarchy& hierarchy_;
     const Query& query_;
+    Box whole_;
     RadiusRange searched_;
 };
 

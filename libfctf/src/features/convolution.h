@@ -63,14 +63,14 @@ public:
     /// What the kernels are given: some rows of the output.
     struct Job {
         const ByteLayer& layer;
-        const std::int8_t* weights;
+        const std::int8_t* weights = nullptr;
         /// The outputs whose weights lie together, so that they stay in the cache.
-        int panel;
+        int panel = 0;
         FeatureMap in;
         FeatureMap added;
         FeatureMap out;
-        int top;
-        int rows;
+        int top = 0;
+        int rows = 0;
     };
 
 private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -91,8 +92,9 @@ struct Candidate {
     bool needsProof = false;
     /// What its body looks like, once a level has had a closer look.
     std::vector<float> descriptor{};
-    /// Only from the Recognising turn on.
+    /// Only in the Recognising turn: its own, and a way to those of the whole picture.
     Looks looks{};
+    std::function<Looks()> sceneLooks{};
 
     [[nodiscard]] bool hasBody() const { return areaOf(pose.body) > 0; }
 };

@@ -77,6 +77,11 @@ public:
             }
         };
         lookAtAll(boxes_, 0, true);
+        for (Sight& sight : sights_) {
+            if (sight.kind == Kind::Cat) {
+                sight.scene = describer.looksOf(pyramid_, boxOfSize(pyramid_.width(), pyramid_.height()));
+            }
+        }
         const Scene source{scene_.grey, boxes_};
         const double scale = std::min(1.0, std::sqrt(kMostPixels / static_cast<double>(source.grey.total())));
         for (const auto& [move, margin] : {std::pair{Similarity{true, 0, scale}, 0.0},

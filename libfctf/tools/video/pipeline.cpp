@@ -23,7 +23,8 @@ namespace {
         is(GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN) || is(GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND)) {
         throw LastingError(cause);
     }
-    throw Error(cause);
+    // Its own words for that are "Internal data stream error".
+    throw Error(unreached && is(GST_STREAM_ERROR, GST_STREAM_ERROR_FAILED) ? "the server does not answer" : cause);
 }
 
 GstElement* checked(GstElement* parsed, GError* error) {

@@ -9,6 +9,8 @@ namespace {
 constexpr std::array<float, Resemblances::kPerExample> kLeastLikeness{0.25F, 0.6F};
 // The narrow one is smaller, so that the SVM turns to it only where the broad one will not do.
 constexpr std::array<float, Resemblances::kPerExample> kHeights{1, 0.25F};
+// Nearly all pictures of one camera are more alike than this, and few of two places.
+constexpr double kSameScene = 0.55;
 // A name's own examples score 1. The best name must lead the next by this much.
 constexpr double kLead = 0.03;
 
@@ -40,9 +42,17 @@ std::vector<float> Resemblances::of(const Looks& looks) const {
     return resemblances;
 }
 
+Correction::Correction(CorrectionLevel level) : resemblances_(level.examples), weights_(std::move(level.weights)) {
+    std::ranges::transform(level.scenes, std::back_inserter(scenes_), unpacked);
+}
+
 bool Correction::judge(const Query& /*query*/, Candidate& candidate) const {
     const double score = scoreOf(weights_, resemblances_.of(candidate.looks));
-    candidate.evidence.add(kCorrectionSection.tag, std::max(score - kChance, 0.0));
+    const Looks scene = score > kChance ? candidate.sceneLooks() : Looks();
+    const bool lifts = !scene.empty() && std::ranges::any_of(scenes_, [&](const Looks& known) {
+        return scoreOf(known, scene) > kSameScene;
+    });
+    candidate.evidence.add(kCorrectionSection.tag, lifts ? score - kChance : 0);
     candidate.penalty += std::max(-score - kChance, 0.0);
     return true;
 }

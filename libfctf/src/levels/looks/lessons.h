@@ -56,18 +56,21 @@ struct CorrectionLevel {
     std::vector<PackedLooks> examples;
     /// Of each one's resemblances, in nats.
     std::vector<float> weights;
+    /// The whole pictures in which it was shown cats.
+    std::vector<PackedLooks> scenes{};
 
     [[nodiscard]] bool valid() const {
-        return !examples.empty() && std::ssize(examples) <= kMostExamples &&
+        return !examples.empty() && std::max(std::ssize(examples), std::ssize(scenes)) <= kMostExamples &&
                areWeights(weights, Resemblances::kPerExample * examples.size());
     }
 
-    static auto fields(auto& self) { return std::tie(self.examples, self.weights); }
+    static auto fields(auto& self) { return std::tie(self.examples, self.weights, self.scenes); }
 };
 
 inline constexpr Section<CorrectionLevel> kCorrectionSection{"correction"};
 
-/// Moves the log odds of what looks like the things that the model was shown.
+/// Moves the log odds of what looks like the things that the model was shown. It raises them only in a scene like
+/// one where it was shown a cat, as elsewhere a person or a dog may resemble a cat's examples enough.
 class Correction : public Judge {
 public:
     /// In nats. Things that are like none of those score less than this either way, and are left as they are.
@@ -75,7 +78,7 @@ public:
     /// Looks alone do not make a cat of what the other levels are sure is none.
     static constexpr double kMostGain = 5;
 
-    explicit Correction(CorrectionLevel level) : resemblances_(level.examples), weights_(std::move(level.weights)) {}
+    explicit Correction(CorrectionLevel level);
 
     [[nodiscard]] std::string describe() const override {
         return std::to_string(weights_.size() / Resemblances::kPerExample) + " examples";
@@ -86,6 +89,7 @@ public:
 private:
     Resemblances resemblances_;
     std::vector<float> weights_;
+    std::vector<Looks> scenes_;
 };
 
 struct NamesLevel {

@@ -102,6 +102,17 @@ std::vector<Looks> examplesIn(std::span<const Sight> sights) {
     return examples;
 }
 
+// Past the limit, the oldest go.
+void addScenes(std::span<const Sight> sights, std::vector<PackedLooks>& scenes) {
+    for (const Sight& sight : sights) {
+        const auto repeats = [&](const PackedLooks& kept) { return scoreOf(unpacked(kept), sight.scene) > kRepeat; };
+        if (!sight.scene.empty() && std::ranges::none_of(scenes, repeats)) {
+            scenes.push_back(packed(sight.scene));
+        }
+    }
+    scenes.erase(scenes.begin(), scenes.end() - std::min(std::ssize(scenes), CorrectionLevel::kMostExamples));
+}
+
 // With the new ones, evenly thinned.
 std::vector<PackedLooks> examplesOf(const NamesLevel::Name& name, std::span<const Sight> sights) {
     std::vector<PackedLooks> all = name.examples;
@@ -148,6 +159,7 @@ CorrectionLevel trainCorrection(std::span<const Sight> sights, const StrangersLe
     if (level.examples.empty()) {
         return level;
     }
+    addScenes(sights, level.scenes);
     const Resemblances resemblances(level.examples);
     Demands demands([&](const Looks& looks) { return resemblances.of(looks); });
     for (const Sight& sight : sights) {

@@ -25,6 +25,8 @@ struct Sight {
     bool besideCat = false;
     /// For each transformation. The first is none, and the second the mirror.
     std::vector<Looks> looks{};
+    /// Of a cat's whole picture.
+    Looks scene{};
 };
 
 /// The invariant SVM that lifts the cats, sinks the alarms and leaves the strangers as they are, and is otherwise as
