@@ -107,8 +107,9 @@ def byte_layers(network: Backbone, pictures: Tensor, outputs: list[int]) -> tupl
 
 
 def body_section(network: Network, pictures: Tensor) -> bytes:
-    return (byte_layers(network, pictures, network.outputs)[0] + struct.pack("<3H", *network.outputs, network.borrowed)
-            + b"".join(struct.pack("<2f", *span) for span in OUTPUT_RANGES[:-1]))
+    return b"".join([byte_layers(network, pictures, network.outputs)[0],
+                     struct.pack("<3H", *network.outputs, network.borrowed),
+                     *(struct.pack("<2f", *span) for span in OUTPUT_RANGES[:-1])])
 
 
 def check_output(file: Path) -> None:

@@ -67,5 +67,5 @@ def looks_section(photos: list[Photo], seed: int) -> bytes:
     scales = projection.abs().amax(1).clamp(min=1e-12) / 127
     weights = (projection / scales[:, None]).round().to(torch.int8)
     records = [struct.pack("<2f", *pair) + row.numpy().tobytes() for *pair, row in zip(mean, scales, weights)]
-    return (layers + as_list(torch.tensor(network.stages, dtype=torch.int16)) + struct.pack("<I", len(records)) +
-            b"".join(records))
+    return b"".join([layers, as_list(torch.tensor(network.stages, dtype=torch.int16)), struct.pack("<I", len(records)),
+                     *records])

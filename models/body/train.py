@@ -132,7 +132,8 @@ def main() -> None:
     views = Views(photos, np.random.default_rng(arguments.seed), {})
     pictures = as_tensor([views.frame((256, 192)) for _ in range(RANGE_VIEWS)])
     origin = f"the body network, {arguments.steps} steps, seed {arguments.seed}"
-    write_model(output, {"body": body_section(network, pictures), "looks": looks_section(photos, arguments.seed)}, origin)
+    sections = {"body": body_section(network, pictures), "looks": looks_section(photos, arguments.seed)}
+    write_model(output, sections, origin)
     people.unlink()
     checkpoint.unlink()
 

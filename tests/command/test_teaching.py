@@ -52,27 +52,3 @@ class Teach(InFolder):
                    status=1).stderr
         self.assertRegex(log, "(?s)bad.mp4: .*room.mp4: left out, as no cat")
         self.assertEqual(list(self.folder.glob("no*")), [])
-
-
-class Import(WithLabels):
-    def test_the_detectors_output_becomes_labels_that_it_meets(self):
-        self.write("found.jsonl", fctf("detect", ".", cwd=self.folder).stdout)
-        self.write("sub/keep", "")
-        fctf("import", "found.jsonl", "-o", "sub/labels.csv", cwd=self.folder)
-        result = json.loads(fctf("eval", self.folder / "sub/labels.csv", "--json", "--threshold", "0.5").stdout)
-        self.assertEqual((result["pictures"], result["all_alarms"]), (4, {"recall": 1, "false_alarms": 0}))
-        self.assertIn("exists", fctf("import", "found.jsonl", "-o", "sub/labels.csv", cwd=self.folder, status=1).stderr)
-        self.assertIn("given twice",
-                      fctf("import", "found.jsonl", "--cat-free", ".", "-o", "x.csv", cwd=self.folder, status=1).stderr)
-
-    def test_nothing_is_taken_for_cat_free_unasked(self):
-        output = self.folder / "new.csv"
-        self.assertIn("--cat-free", fctf("import", self.folder, "-o", output, status=1).stderr)
-        self.write("a.json", '{"imagePath": "a.png", "shapes": [{"label": "Tom", "points": [[9, 9], [90, 90]]}]}')
-        self.assertIn('"Tom" (1)', fctf("import", self.folder, "-o", output, status=1).stderr)
-        fctf("import", "--cat-free", self.folder / "b.png", self.folder / "a.json", "--head-class", "tom", "-o",
-             self.folder / "both.csv")
-        self.assertIn("2, of which 1 have no cat", fctf("inspect", self.folder / "both.csv").stdout)
-        self.write("broken.xml", "<")
-        self.assertIn("broken.xml", fctf("import", "--head-class", "tom", self.folder, "-o", output, status=1).stderr)
-        self.assertIn("a.png,49.50,49.50,40.50", output.read_text())

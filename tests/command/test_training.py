@@ -8,7 +8,7 @@ import time
 from html.parser import HTMLParser
 
 from PIL import Image
-from support import ROOT, SAMPLE, InFolder, fctf, json_lines, launch, make_video, run
+from support import SAMPLE, InFolder, fctf, json_lines, run
 
 PHOTO = SAMPLE.read_bytes()
 HEADER = "image,head_x,head_y,head_radius,belly_x,belly_y\n"
@@ -98,6 +98,30 @@ class Train(WithLabels):
         log = fctf("train", labels, "--from", "default", "-o", self.model).stderr
         self.assertIn("before, cats found: 1 of 1; false alarms: 1", log)
         self.assertIn("after, cats found: 1 of 1; false alarms: 0", log)
+
+
+class Import(WithLabels):
+    def test_the_detectors_output_becomes_labels_that_it_meets(self):
+        self.write("found.jsonl", fctf("detect", ".", cwd=self.folder).stdout)
+        self.write("sub/keep", "")
+        fctf("import", "found.jsonl", "-o", "sub/labels.csv", cwd=self.folder)
+        result = json.loads(fctf("eval", self.folder / "sub/labels.csv", "--json", "--threshold", "0.5").stdout)
+        self.assertEqual((result["pictures"], result["all_alarms"]), (4, {"recall": 1, "false_alarms": 0}))
+        self.assertIn("exists", fctf("import", "found.jsonl", "-o", "sub/labels.csv", cwd=self.folder, status=1).stderr)
+        self.assertIn("given twice",
+                      fctf("import", "found.jsonl", "--cat-free", ".", "-o", "x.csv", cwd=self.folder, status=1).stderr)
+
+    def test_nothing_is_taken_for_cat_free_unasked(self):
+        output = self.folder / "new.csv"
+        self.assertIn("--cat-free", fctf("import", self.folder, "-o", output, status=1).stderr)
+        self.write("a.json", '{"imagePath": "a.png", "shapes": [{"label": "Tom", "points": [[9, 9], [90, 90]]}]}')
+        self.assertIn('"Tom" (1)', fctf("import", self.folder, "-o", output, status=1).stderr)
+        fctf("import", "--cat-free", self.folder / "b.png", self.folder / "a.json", "--head-class", "tom", "-o",
+             self.folder / "both.csv")
+        self.assertIn("2, of which 1 have no cat", fctf("inspect", self.folder / "both.csv").stdout)
+        self.write("broken.xml", "<")
+        self.assertIn("broken.xml", fctf("import", "--head-class", "tom", self.folder, "-o", output, status=1).stderr)
+        self.assertIn("a.png,49.50,49.50,40.50", output.read_text())
 
 
 class Inspect(WithLabels):
