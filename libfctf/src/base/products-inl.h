@@ -20,6 +20,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 inline constexpr int kLanes = hn::MaxLanes(hn::ScalableTag<float>());
 
 /// A product of matrices. The Kind says what their numbers are, how they add up, and what becomes of the sums.
+/// If it has a ShortSum, each run of terms is first added up in one of those.
 template <typename Kind> struct Product {
     using Value = typename Kind::Value;
 
@@ -28,16 +29,14 @@ template <typename Kind> struct Product {
     std::ptrdiff_t rightStride;
     Kind result;
 
+    // A std::array's constructor would be compiled for no particular instruction set.
+    template <typename Sum, int Rows, int Vectors> using Tile = Sum[Rows][Vectors]; // NOLINT(modernize-avoid-c-arrays)
+
     // The sums of a tile stay in registers only if its loops are unrolled.
-    template <int Rows, int Vectors> HWY_INLINE void tile(int firstRow, int column) const {
-        // A std::array's constructor would be compiled for no particular instruction set.
-        typename Kind::Sum sums[Rows][Vectors]; // NOLINT(modernize-avoid-c-arrays)
-        std::array<const Value*, Rows> windows{};
-        for (int row = 0; row < Rows; ++row) {
-            windows[row] = left.data + left.rows[firstRow + row];
-        }
-        const Value* weights = right + column * Kind::kValuesPerLane;
-        for (const std::ptrdiff_t term : left.terms) {
+    template <int Rows, int Vectors, typename Sum>
+    HWY_INLINE void addTerms(Tile<Sum, Rows, Vectors>& sums, const std::array<const Value*, Rows>& windows,
+                             std::span<const int> terms, const Value*& weights) const {
+        for (const std::ptrdiff_t term : terms) {
 #pragma GCC unroll 8
             for (int row = 0; row < Rows; ++row) {
                 const auto value = Kind::broadcast(windows[row] + term);
@@ -49,11 +48,36 @@ template <typename Kind> struct Product {
             }
             weights += rightStride;
         }
+    }
+
+    template <int Rows, int Vectors> HWY_INLINE void tile(int firstRow, int column) const {
+        Tile<typename Kind::Sum, Rows, Vectors> sums;
+        std::array<const Value*, Rows> windows{};
+        for (int row = 0; row < Rows; ++row) {
+            windows[row] = left.data + left.rows[firstRow + row];
+        }
+        const Value* weights = right + column * Kind::kValuesPerLane;
+        if constexpr (requires { typename Kind::ShortSum; }) {
+            const int* first = left.terms.data();
+            for (const std::size_t length : result.runsOf(column)) {
+                Tile<typename Kind::ShortSum, Rows, Vectors> parts;
+                addTerms<Rows, Vectors>(parts, windows, {first, length}, weights);
+                first += length;
+#pragma GCC unroll 32
+                for (int i = 0; i < Rows * Vectors; ++i) {
+                    sums[i / Vectors][i % Vectors].add(parts[i / Vectors][i % Vectors]);
+                }
+            }
+        } else {
+            addTerms<Rows, Vectors>(sums, windows, left.terms, weights);
+        }
+        // A copy need not be read again after each store of bytes.
+        const Kind own = result;
 #pragma GCC unroll 8
         for (int row = 0; row < Rows; ++row) {
 #pragma GCC unroll 4
             for (int i = 0; i < Vectors; ++i) {
-                result.store(sums[row][i], firstRow + row, column + i * kLanes);
+                own.store(sums[row][i], firstRow + row, column + i * kLanes);
             }
         }
     }
@@ -63,7 +87,7 @@ template <typename Kind> struct Product {
             tile<Rows, Vectors>(row, column);
         }
         if constexpr (Rows > 1) {
-            strip<(Rows > 4 ? 4 : 1), Vectors>(row, column);
+            strip<(Rows > 4 ? Rows / 2 : 1), Vectors>(row, column);
         }
     }
 

@@ -24,34 +24,43 @@ using Bytes = hn::ScalableTag<std::uint8_t>;
 using Sums = hn::ScalableTag<std::int32_t>;
 using Reals = hn::ScalableTag<float>;
 
-// Adds each four inputs times their signed weights to a sum. Highway 1.0 has no such operation.
+using Words = hn::ScalableTag<std::int16_t>;
+
+// The sum of each two inputs times their signed weights. Highway 1.0 has neither this nor a dot product.
+HWY_INLINE hn::Vec<Words> pairsOf(hn::Vec<Bytes> inputs, hn::Vec<Bytes> weights) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+    return hn::Vec<Words>{_mm512_maddubs_epi16(inputs.raw, weights.raw)};
+#elif HWY_TARGET == HWY_AVX2
+    return hn::Vec<Words>{_mm256_maddubs_epi16(inputs.raw, weights.raw)};
+#elif HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_SSSE3
+    return hn::Vec<Words>{_mm_maddubs_epi16(inputs.raw, weights.raw)};
+#else
+    const auto left = hn::BitCast(Words(), inputs);
+    const auto right = hn::BitCast(Words(), weights);
+    const auto low = hn::Set(Words(), 0xff);
+    return hn::Add(hn::Mul(hn::And(left, low), hn::ShiftRight<8>(hn::ShiftLeft<8>(right))),
+                   hn::Mul(hn::And(hn::ShiftRight<8>(left), low), hn::ShiftRight<8>(right)));
+#endif
+}
+
+HWY_INLINE hn::Vec<Sums> addPairs(hn::Vec<Sums> sums, hn::Vec<Words> pairs) {
+#if HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_EMU128
+    return hn::Vec<Sums>(vpadalq_s16(sums.raw, pairs.raw));
+#else
+    auto odd = hn::Zero(Sums());
+    const auto even = hn::ReorderWidenMulAccumulate(Sums(), pairs, hn::Set(Words(), 1), sums, odd);
+    return hn::RearrangeToOddPlusEven(even, odd);
+#endif
+}
+
+// Adds each four inputs times their signed weights to a sum.
 HWY_INLINE hn::Vec<Sums> addDots(hn::Vec<Sums> sums, hn::Vec<Bytes> inputs, hn::Vec<Bytes> weights) {
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
     // With the intrinsic, GCC 12 copies every sum to another register and back.
     asm("vpdpbusd %2, %1, %0" : "+v"(sums.raw) : "v"(inputs.raw), "v"(weights.raw));
     return sums;
 #else
-    const hn::ScalableTag<std::int16_t> words;
-#if HWY_TARGET == HWY_AVX3
-    const hn::Vec<decltype(words)> pairs{_mm512_maddubs_epi16(inputs.raw, weights.raw)};
-#elif HWY_TARGET == HWY_AVX2
-    const hn::Vec<decltype(words)> pairs{_mm256_maddubs_epi16(inputs.raw, weights.raw)};
-#elif HWY_TARGET == HWY_SSE4 || HWY_TARGET == HWY_SSSE3
-    const hn::Vec<decltype(words)> pairs{_mm_maddubs_epi16(inputs.raw, weights.raw)};
-#else
-    const auto left = hn::BitCast(words, inputs);
-    const auto right = hn::BitCast(words, weights);
-    const auto low = hn::Set(words, 0xff);
-    const auto pairs = hn::Add(hn::Mul(hn::And(left, low), hn::ShiftRight<8>(hn::ShiftLeft<8>(right))),
-                               hn::Mul(hn::And(hn::ShiftRight<8>(left), low), hn::ShiftRight<8>(right)));
-#endif
-#if HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_EMU128
-    return hn::Vec<Sums>(vpadalq_s16(sums.raw, pairs.raw));
-#else
-    auto odd = hn::Zero(Sums());
-    const auto even = hn::ReorderWidenMulAccumulate(Sums(), pairs, hn::Set(words, 1), sums, odd);
-    return hn::RearrangeToOddPlusEven(even, odd);
-#endif
+    return addPairs(sums, pairsOf(inputs, weights));
 #endif
 }
 
@@ -111,25 +120,52 @@ template <bool Adds> struct Quads {
     using Value = std::uint8_t;
     using Tag = Bytes;
     static constexpr std::ptrdiff_t kValuesPerLane = 4;
-    // Without the dot product, the steps between need registers too.
-    static constexpr int kTileRows = kLanes == 16 ? 6 : 4;
+    static constexpr int kTileRows = 6;
+
+    // AVX-512's tiles span several blocks of columns, and nearly all of its processors have the dot product.
+#if !HWY_ARCH_X86 || HWY_TARGET > HWY_AVX3
+    struct ShortSum {
+        hn::Vec<Words> value;
+
+        HWY_INLINE ShortSum() : value(hn::Zero(Words())) {}
+        HWY_INLINE void add(hn::Vec<Bytes> inputs, hn::Vec<Bytes> weights) {
+#if HWY_TARGET == HWY_AVX2
+            // With intrinsics, GCC 12 makes all the products first, and so runs out of registers.
+            __m256i pairs;
+            asm("vpmaddubsw %3, %2, %1; vpaddw %1, %0, %0"
+                : "+x"(value.raw), "=x"(pairs)
+                : "x"(inputs.raw), "x"(weights.raw));
+#else
+            value = hn::Add(value, pairsOf(inputs, weights));
+#endif
+        }
+    };
+#endif
 
     struct Sum {
         hn::Vec<Sums> value;
 
         HWY_INLINE Sum() : value(hn::Zero(Sums())) {}
         HWY_INLINE void add(hn::Vec<Bytes> inputs, hn::Vec<Bytes> weights) { value = addDots(value, inputs, weights); }
+        HWY_INLINE void add(const auto& part) { value = addPairs(value, part.value); }
     };
 
     Finish<Adds> finish;
     int firstChannel;
+    const ByteConvolution::Runs* runs;
+
+    [[nodiscard]] const ByteConvolution::Runs& runsOf(int column) const {
+        return runs[(firstChannel + column) / kColumnBlock];
+    }
 
     static HWY_INLINE hn::Vec<Bytes> broadcast(const std::uint8_t* values) {
         std::int32_t quad = 0;
         std::memcpy(&quad, values, sizeof quad);
         return hn::BitCast(Bytes(), hn::Set(Sums(), quad));
     }
-    HWY_INLINE void store(const Sum& sum, int row, int column) const { finish(sum.value, row, firstChannel + column); }
+    HWY_INLINE void store(const Sum& sum, int row, int column) const {
+        finish(sum.value, row, firstChannel + column);
+    }
 };
 
 // The rows of the input that the job's windows cover, with the padding around them.
@@ -177,7 +213,7 @@ template <bool Adds> void dense(const Job& job) {
         Product<Quads<Adds>>{{in.data, starts, terms},
                              weights + first * terms.size() * 4,
                              job.panel * std::ptrdiff_t{4},
-                             {finish, first}}
+                             {finish, first, job.runs}}
             .run(job.panel);
     }
 }
@@ -261,6 +297,27 @@ int panelFor(int outputs) {
     return panel;
 }
 
+// Cuts the terms of one block of columns into the longest runs whose sums fit in 16 bits, whatever the inputs.
+ByteConvolution::Runs runsOf(const std::int8_t* weights, std::ptrdiff_t terms, std::ptrdiff_t stride) {
+    constexpr int kMostWeight = 2 * ByteLayer::kMaxWeight;
+    ByteConvolution::Runs runs{0};
+    // For each pair of inputs, the sums of its positive and of its negative weights.
+    std::array<int, std::size_t{4} * kColumnBlock> totals{};
+    for (std::ptrdiff_t term = 0; term < terms; ++term, weights += stride) {
+        decltype(totals) own{};
+        for (std::size_t i = 0; i < own.size(); ++i) {
+            own[i / 2 * 2 + (weights[i] < 0 ? 1 : 0)] += std::abs(weights[i]);
+        }
+        std::ranges::transform(totals, own, totals.begin(), std::plus());
+        if (std::ranges::max(totals) > kMostWeight) {
+            runs.push_back(0);
+            totals = own;
+        }
+        ++runs.back();
+    }
+    return runs;
+}
+
 } // namespace
 
 HWY_EXPORT(convolutionKernel);
@@ -286,13 +343,19 @@ ByteConvolution::ByteConvolution(ByteLayer layer, int inputs)
             }
         }
     }
+    const std::ptrdiff_t terms = kernel * quadsInRow;
+    for (std::ptrdiff_t output = 0; layer_.depthwise == 0 && output < outputs; output += kColumnBlock) {
+        const std::ptrdiff_t inPanel = output % panel_;
+        runs_.push_back(runsOf(packed + 4 * ((output - inPanel) * terms + inPanel), terms, std::ptrdiff_t{4} * panel_));
+    }
 }
 
 void ByteConvolution::run(const FeatureMap& in, const FeatureMap& added, const FeatureMap& out) const {
     // A pixel of a map is as much work as this many of a picture.
     const int work = std::max(out.channels, static_cast<int>(layer_.weights.size() / 64));
     forBands(out.width * work, out.height, [&](int top, int rows) {
-        HWY_DYNAMIC_DISPATCH(convolutionKernel)({layer_, packed_.data(), panel_, in, added, out, top, rows});
+        HWY_DYNAMIC_DISPATCH(convolutionKernel)
+        ({layer_, packed_.data(), runs_.data(), panel_, in, added, out, top, rows});
     });
 }
 
