@@ -27,11 +27,16 @@ struct OwnMap {
 
 ByteLayer randomLayer(ByteLayer layer, int inputs, int outputs, Random& random) {
     const int depth = layer.kernel * layer.kernel * (layer.depthwise != 0 ? 1 : inputs);
+    // Small weights of one sign make the longest runs of short sums, and bring them nearest to an overflow.
+    const int reach = 128 >> random.below(5);
+    const int middle = (random.below(3) - 1) * reach;
     for (int i = 0; i < outputs * depth; ++i) {
-        layer.weights.push_back(static_cast<std::int8_t>(std::clamp(random.below(257) - 128, -64, 64)));
+        layer.weights.push_back(
+            static_cast<std::int8_t>(std::clamp(middle + random.below(2 * reach + 1) - reach, -64, 64)));
     }
     for (int i = 0; i < outputs; ++i) {
-        layer.scales.push_back(static_cast<float>(random.between(0.002, 0.01) / std::sqrt(depth)));
+        layer.scales.push_back(
+            static_cast<float>(random.between(0.002, 0.01) / (middle == 0 ? std::sqrt(depth) : depth)));
         layer.biases.push_back(static_cast<float>(random.between(0, 200)));
         if (layer.added != 0) {
             layer.addedScales.push_back(static_cast<float>(random.within(0.5)));

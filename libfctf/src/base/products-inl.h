@@ -19,6 +19,11 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 inline constexpr int kLanes = hn::MaxLanes(hn::ScalableTag<float>());
 
+template <typename Kind>
+concept HasShortSums = requires {
+    typename Kind::ShortSum;
+};
+
 /// A product of matrices. The Kind says what their numbers are, how they add up, and what becomes of the sums.
 /// If it has a ShortSum, each run of terms is first added up in one of those.
 template <typename Kind> struct Product {
@@ -35,7 +40,7 @@ template <typename Kind> struct Product {
     // The sums of a tile stay in registers only if its loops are unrolled.
     template <int Rows, int Vectors, typename Sum>
     HWY_INLINE void addTerms(Tile<Sum, Rows, Vectors>& sums, const std::array<const Value*, Rows>& windows,
-                             std::span<const int> terms, const Value*& weights) const {
+                             std::span<const int> terms, const Value* weights) const {
         for (const std::ptrdiff_t term : terms) {
 #pragma GCC unroll 8
             for (int row = 0; row < Rows; ++row) {
@@ -57,16 +62,23 @@ template <typename Kind> struct Product {
             windows[row] = left.data + left.rows[firstRow + row];
         }
         const Value* weights = right + column * Kind::kValuesPerLane;
-        if constexpr (requires { typename Kind::ShortSum; }) {
-            const int* first = left.terms.data();
-            for (const std::size_t length : result.runsOf(column)) {
+        if constexpr (HasShortSums<Kind>) {
+            const Product own = *this;
+            for (const auto& run : result.runsOf(column)) {
                 Tile<typename Kind::ShortSum, Rows, Vectors> parts;
-                addTerms<Rows, Vectors>(parts, windows, {first, length}, weights);
-                first += length;
+#pragma GCC unroll 32
+                for (int i = 0; i < Rows * Vectors; ++i) {
+                    parts[i / Vectors][i % Vectors].start(run, column + i % Vectors * kLanes);
+                }
+                own.addTerms<Rows, Vectors>(parts, windows, own.left.terms.subspan(run.first, run.length),
+                                            weights + run.first * own.rightStride);
+                // This keeps the long sums in memory, as the short ones need all the registers.
+                asm("" : "+m"(sums));
 #pragma GCC unroll 32
                 for (int i = 0; i < Rows * Vectors; ++i) {
                     sums[i / Vectors][i % Vectors].add(parts[i / Vectors][i % Vectors]);
                 }
+                asm("" : : "m"(sums));
             }
         } else {
             addTerms<Rows, Vectors>(sums, windows, left.terms, weights);

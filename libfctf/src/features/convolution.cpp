@@ -89,6 +89,11 @@ template <bool Adds> struct Finish {
         // Highway 1.0.3's TruncateTo() gives the wrong bytes where there is a dot product.
         const __m512i whole = _mm512_maskz_cvtps_epi32(0xffff, hn::Max(value, hn::Zero(d)).raw);
         hn::StoreU(hn::Vec<decltype(bytes)>{_mm512_maskz_cvtusepi32_epi8(0xffff, whole)}, bytes, place);
+#elif HWY_TARGET == HWY_AVX2
+        // Packing saturates, in fewer steps than Highway takes.
+        const __m256i whole = _mm256_cvtps_epi32(hn::Min(value, hn::Set(d, 255)).raw);
+        const __m128i words = _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
+        hn::StoreU(hn::Vec<decltype(bytes)>{_mm_packus_epi16(words, words)}, bytes, place);
 #else
         // Adding 2^23 rounds it, and leaves the whole number in the lowest byte.
         value = hn::Add(hn::Clamp(value, hn::Zero(d), hn::Set(d, 255)), hn::Set(d, 0x1p23F));
@@ -128,6 +133,9 @@ template <bool Adds> struct Quads {
         hn::Vec<Words> value;
 
         HWY_INLINE ShortSum() : value(hn::Zero(Words())) {}
+        HWY_INLINE void start(const ShortRuns::Run& run, std::size_t column) {
+            value = hn::LoadU(Words(), &run.starts[column % kColumnBlock * 2]);
+        }
         HWY_INLINE void add(hn::Vec<Bytes> inputs, hn::Vec<Bytes> weights) {
 #if HWY_TARGET == HWY_AVX2
             // With intrinsics, GCC 12 makes all the products first, and so runs out of registers.
@@ -152,10 +160,10 @@ template <bool Adds> struct Quads {
 
     Finish<Adds> finish;
     int firstChannel;
-    const ByteConvolution::Runs* runs;
+    const ShortRuns* runs;
 
-    [[nodiscard]] const ByteConvolution::Runs& runsOf(int column) const {
-        return runs[(firstChannel + column) / kColumnBlock];
+    [[nodiscard]] std::span<const ShortRuns::Run> runsOf(int column) const {
+        return runs[(firstChannel + column) / kColumnBlock].runs;
     }
 
     static HWY_INLINE hn::Vec<Bytes> broadcast(const std::uint8_t* values) {
@@ -163,8 +171,13 @@ template <bool Adds> struct Quads {
         std::memcpy(&quad, values, sizeof quad);
         return hn::BitCast(Bytes(), hn::Set(Sums(), quad));
     }
-    HWY_INLINE void store(const Sum& sum, int row, int column) const {
-        finish(sum.value, row, firstChannel + column);
+    HWY_INLINE void store(Sum sum, int row, int column) const {
+        const std::size_t channel = firstChannel + column;
+        if constexpr (HasShortSums<Quads>) {
+            sum.value =
+                hn::Sub(sum.value, hn::LoadU(Sums(), &runs[channel / kColumnBlock].excess[channel % kColumnBlock]));
+        }
+        finish(sum.value, row, static_cast<std::ptrdiff_t>(channel));
     }
 };
 
@@ -297,27 +310,6 @@ int panelFor(int outputs) {
     return panel;
 }
 
-// Cuts the terms of one block of columns into the longest runs whose sums fit in 16 bits, whatever the inputs.
-ByteConvolution::Runs runsOf(const std::int8_t* weights, std::ptrdiff_t terms, std::ptrdiff_t stride) {
-    constexpr int kMostWeight = 2 * ByteLayer::kMaxWeight;
-    ByteConvolution::Runs runs{0};
-    // For each pair of inputs, the sums of its positive and of its negative weights.
-    std::array<int, std::size_t{4} * kColumnBlock> totals{};
-    for (std::ptrdiff_t term = 0; term < terms; ++term, weights += stride) {
-        decltype(totals) own{};
-        for (std::size_t i = 0; i < own.size(); ++i) {
-            own[i / 2 * 2 + (weights[i] < 0 ? 1 : 0)] += std::abs(weights[i]);
-        }
-        std::ranges::transform(totals, own, totals.begin(), std::plus());
-        if (std::ranges::max(totals) > kMostWeight) {
-            runs.push_back(0);
-            totals = own;
-        }
-        ++runs.back();
-    }
-    return runs;
-}
-
 } // namespace
 
 HWY_EXPORT(convolutionKernel);
@@ -346,7 +338,7 @@ ByteConvolution::ByteConvolution(ByteLayer layer, int inputs)
     const std::ptrdiff_t terms = kernel * quadsInRow;
     for (std::ptrdiff_t output = 0; layer_.depthwise == 0 && output < outputs; output += kColumnBlock) {
         const std::ptrdiff_t inPanel = output % panel_;
-        runs_.push_back(runsOf(packed + 4 * ((output - inPanel) * terms + inPanel), terms, std::ptrdiff_t{4} * panel_));
+        runs_.emplace_back(packed + 4 * ((output - inPanel) * terms + inPanel), terms, std::ptrdiff_t{4} * panel_);
     }
 }
 

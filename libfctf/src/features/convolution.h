@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "buffer.h"
+#include "short_runs.h"
 
 namespace fctf {
 
@@ -60,15 +61,11 @@ public:
     /// Fills `out`, on the threads of the current arena. `added` is not read unless the layer adds a map.
     void run(const FeatureMap& in, const FeatureMap& added, const FeatureMap& out) const;
 
-    /// How many terms, of four inputs each, a block of outputs can add up in 16 bits before each widening. That halves
-    /// the multiplications of a processor that has no dot product.
-    using Runs = std::vector<int>;
-
     /// What the kernels are given: some rows of the output.
     struct Job {
         const ByteLayer& layer;
         const std::int8_t* weights = nullptr;
-        const Runs* runs = nullptr;
+        const ShortRuns* runs = nullptr;
         /// The outputs whose weights lie together, so that they stay in the cache.
         int panel = 0;
         FeatureMap in;
@@ -82,7 +79,8 @@ private:
     ByteLayer layer_;
     int panel_;
     Buffer<std::int8_t> packed_;
-    std::vector<Runs> runs_;
+    /// For each block of outputs.
+    std::vector<ShortRuns> runs_;
 };
 
 } // namespace fctf

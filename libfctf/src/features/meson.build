@@ -12,6 +12,7 @@ features_lib = static_library(
     'pose_responses.cpp',
     'pyramid.cpp',
     'resample.cpp',
+    'short_runs.cpp',
     'turning.cpp',
     'window_maps.cpp',
     dependencies: base_dep,
