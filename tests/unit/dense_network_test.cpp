@@ -61,7 +61,7 @@ std::uint8_t plainOutput(const ByteLayer& layer, const FeatureMap& in, int x, in
     return static_cast<std::uint8_t>(std::nearbyint(std::clamp(value, 0.0F, 255.0F)));
 }
 
-TEST(Convolution, IsThePlainOneOnEveryInstructionSetAndWithAnyThreads) {
+TEST(Convolution, IsThePlainOneOnEveryInstructionSetAndInAnyBands) {
     for (int trial = 0; trial < 48; ++trial) {
         Random random(Seed(trial) / 0);
         const bool depthwise = trial % 3 == 0;
@@ -89,7 +89,11 @@ TEST(Convolution, IsThePlainOneOnEveryInstructionSetAndWithAnyThreads) {
         const ByteConvolution convolution(layer, inputs);
         const auto check = [&] {
             std::fill(out.map.data, out.map.at(0, height), 0);
-            arenaOf(1 + trial % 2).execute([&] { convolution.run(in.map, added.map, out.map); });
+            const int upper = trial % 2 * height / 2;
+            convolution.run(in.map, added.map, out.map, upper, height - upper);
+            if (upper > 0) {
+                convolution.run(in.map, added.map, out.map, 0, upper);
+            }
             ASSERT_TRUE(out.bytes == expected) << "trial " << trial;
         };
         // Only this kernel has a target for the dot product of bytes, so the others' list may lack it.

@@ -6,8 +6,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "parallel.h"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "convolution.cpp"
 #include <hwy/foreach_target.h>
@@ -342,13 +340,9 @@ ByteConvolution::ByteConvolution(ByteLayer layer, int inputs)
     }
 }
 
-void ByteConvolution::run(const FeatureMap& in, const FeatureMap& added, const FeatureMap& out) const {
-    // A pixel of a map is as much work as this many of a picture.
-    const int work = std::max(out.channels, static_cast<int>(layer_.weights.size() / 64));
-    forBands(out.width * work, out.height, [&](int top, int rows) {
-        HWY_DYNAMIC_DISPATCH(convolutionKernel)
-        ({layer_, packed_.data(), runs_.data(), panel_, in, added, out, top, rows});
-    });
+void ByteConvolution::run(const FeatureMap& in, const FeatureMap& added, const FeatureMap& out, int top,
+                          int rows) const {
+    HWY_DYNAMIC_DISPATCH(convolutionKernel)({layer_, packed_.data(), runs_.data(), panel_, in, added, out, top, rows});
 }
 
 } // namespace fctf

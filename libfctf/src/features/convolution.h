@@ -58,8 +58,8 @@ public:
 
     [[nodiscard]] const ByteLayer& layer() const { return layer_; }
 
-    /// Fills `out`, on the threads of the current arena. `added` is not read unless the layer adds a map.
-    void run(const FeatureMap& in, const FeatureMap& added, const FeatureMap& out) const;
+    /// Fills those rows of `out`. `added` is not read unless the layer adds a map.
+    void run(const FeatureMap& in, const FeatureMap& added, const FeatureMap& out, int top, int rows) const;
 
     /// What the kernels are given: some rows of the output.
     struct Job {

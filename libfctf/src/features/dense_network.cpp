@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "parallel.h"
 #include "products.h"
 
 namespace fctf {
@@ -83,10 +84,21 @@ bool DenseNetwork::isSound(std::span<const ByteLayer> layers) {
 }
 
 DenseNetwork::DenseNetwork(std::vector<ByteLayer> layers, std::vector<int> wanted) : wanted_(std::move(wanted)) {
+    // Each layer's stage, and the last stage that uses each map.
+    std::vector<std::size_t> stageOf;
     std::vector<std::size_t> lastUse(layers.size() + 1);
+    std::vector<int> strides{1};
     for (std::size_t i = 0; i < layers.size(); ++i) {
-        lastUse[layers[i].source] = lastUse[i + 1] = i;
-        lastUse[layers[i].added] = layers[i].added != 0 ? i : lastUse[0];
+        const ByteLayer& layer = layers[i];
+        if (i == 0 || layer.kernel > 1 || layer.stride > 1 || strides[layer.source] != strides.back()) {
+            stages_.push_back({i, i});
+        }
+        ++stages_.back().end;
+        stages_.back().weights += layer.weights.size();
+        strides.push_back(strides[layer.source] * layer.stride);
+        stageOf.push_back(stages_.size() - 1);
+        lastUse[layer.source] = lastUse[i + 1] = stageOf[i];
+        lastUse[layer.added] = layer.added != 0 ? stageOf[i] : lastUse[0];
     }
     for (const int map : wanted_) {
         lastUse[map] = layers.size();
@@ -94,7 +106,7 @@ DenseNetwork::DenseNetwork(std::vector<ByteLayer> layers, std::vector<int> wante
     std::vector<std::size_t> heldUntil{lastUse[0]};
     buffers_.push_back(0);
     for (std::size_t i = 0; i < layers.size(); ++i) {
-        const auto free = std::ranges::find_if(heldUntil, [&](std::size_t until) { return until < i; });
+        const auto free = std::ranges::find_if(heldUntil, [&](std::size_t until) { return until < stageOf[i]; });
         buffers_.push_back(free - heldUntil.begin());
         heldUntil.resize(std::max(heldUntil.size(), buffers_.back() + 1));
         heldUntil[buffers_.back()] = lastUse[i + 1];
@@ -119,12 +131,20 @@ std::vector<FeatureMap> DenseNetwork::run(const Pyramid& picture, const Box& win
     picture.sample({axis(window.left, window.right, width), axis(window.top, window.bottom, height)},
                    {input.data, width, height, width});
     standardise(input);
-    for (const ByteConvolution& step : steps_) {
-        const ByteLayer& layer = step.layer();
-        const FeatureMap in = maps[layer.source];
-        const FeatureMap out =
+    for (const Stage& stage : stages_) {
+        for (std::size_t i = stage.first; i < stage.end; ++i) {
+            const ByteLayer& layer = steps_[i].layer();
+            const FeatureMap in = maps[layer.source];
             addMap({nullptr, in.width / layer.stride, in.height / layer.stride, layer.outputs(), layer.zero});
-        step.run(in, maps[layer.added], out);
+        }
+        // A pixel of a map is as much work as this many of a picture.
+        const int work = std::max(maps.back().channels, static_cast<int>(stage.weights / 32));
+        forBands(maps.back().width * work, maps.back().height, [&](int top, int rows) {
+            for (std::size_t i = stage.first; i < stage.end; ++i) {
+                const ByteLayer& layer = steps_[i].layer();
+                steps_[i].run(maps[layer.source], maps[layer.added], maps[i + 1], top, rows);
+            }
+        });
     }
     std::vector<FeatureMap> results(wanted_.size());
     std::ranges::transform(wanted_, results.begin(), [&](int map) { return maps[map]; });

@@ -27,6 +27,14 @@ public:
     [[nodiscard]] std::size_t weights() const;
 
 private:
+    /// Layers of which all but the first read only their own pixel, so that threads need not meet between them.
+    struct Stage {
+        std::size_t first = 0;
+        std::size_t end = 0;
+        std::size_t weights = 0;
+    };
+
+    std::vector<Stage> stages_;
     std::vector<ByteConvolution> steps_;
     std::vector<int> wanted_;
     /// Which buffer holds each map. Those that are no longer needed are used again, and so stay in the cache.
