@@ -49,7 +49,7 @@ Box towards(const Box& from, const Box& to, double share) {
 class Windows {
 public:
     Windows(const FrameReport& report, const FramingOptions& options)
-        : size_{double(report.width), double(report.height)}, shape_(options.shape),
+        : size_{static_cast<double>(report.width), static_cast<double>(report.height)}, shape_(options.shape),
           fitting_(std::min(size_.x, size_.y * shape_)), narrowest_(fitting_ / options.maxZoom),
           widest_(options.borders ? std::max(size_.x, size_.y * shape_) : fitting_) {}
 

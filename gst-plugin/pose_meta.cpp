@@ -37,7 +37,8 @@ struct Move {
 };
 
 Box boxOf(const GstVideoRectangle& part) {
-    return {double(part.x), double(part.y), double(part.x) + part.w, double(part.y) + part.h};
+    return {static_cast<double>(part.x), static_cast<double>(part.y), static_cast<double>(part.x) + part.w,
+            static_cast<double>(part.y) + part.h};
 }
 
 Box clipped(const Box& box, const Box& to) {
@@ -153,7 +154,7 @@ void applyScale(const GstVideoMetaTransform& scale, GstBuffer* target, FrameRepo
     const GstVideoRectangle place = placeIn(scale);
     const Move move{.xx = static_cast<double>(place.w) / scale.in_info->width,
                     .yy = static_cast<double>(place.h) / scale.in_info->height,
-                    .shift = {double(place.x), double(place.y)}};
+                    .shift = {static_cast<double>(place.x), static_cast<double>(place.y)}};
     apply(move, scale.out_info->width, scale.out_info->height, report);
     confineRegions(target, place, *scale.out_info);
 }
@@ -243,8 +244,8 @@ void attachPoseMeta(GstBuffer* buffer, const FrameReport& report) {
     writeReport(report, fields);
     writeAreas(report, fields);
     if (const GstVideoCropMeta* crop = gst_buffer_get_video_crop_meta(buffer)) {
-        gst_structure_set(fields, "crop-x", G_TYPE_DOUBLE, double(crop->x), "crop-y", G_TYPE_DOUBLE, double(crop->y),
-                          nullptr);
+        gst_structure_set(fields, "crop-x", G_TYPE_DOUBLE, static_cast<double>(crop->x), "crop-y", G_TYPE_DOUBLE,
+                          static_cast<double>(crop->y), nullptr);
     }
 }
 

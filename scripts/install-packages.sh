@@ -15,7 +15,7 @@ declare -A groups=(
         cmake pybind11-dev python3-dev python3-numpy"
     [python]="g++ pkg-config python3-dev python3-venv libhwy-dev libtbb-dev zlib1g-dev libpango1.0-dev nlohmann-json3-dev
         fonts-dejavu-core"
-    [lint]="clang-format clang-tidy shellcheck flake8 mypy git"
+    [lint]="clang-format clang-tidy-22 shellcheck flake8 mypy git"
     [debs]="build-essential debhelper"
     [fuzz]="clang libclang-rt-dev llvm"
     [threads]="cmake dpkg-dev"

@@ -16,8 +16,8 @@ static void print(fctf_report* report) {
 }
 
 int main(int argc, char** argv) {
-    const int width = argc == 3 ? atoi(argv[1]) : 0;
-    const int height = argc == 3 ? atoi(argv[2]) : 0;
+    const int width = argc == 3 ? (int)strtol(argv[1], NULL, 10) : 0;
+    const int height = argc == 3 ? (int)strtol(argv[2], NULL, 10) : 0;
     void* pixels = width > 0 && height > 0 ? calloc(width, height) : NULL;
     if (!pixels) {
         fprintf(stderr, "usage: raw-frames WIDTH HEIGHT <FRAMES\n");

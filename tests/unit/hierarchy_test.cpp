@@ -207,7 +207,7 @@ TEST(Clusters, AverageNearbyAlarmsAndKeepOthersApart) {
     EXPECT_DOUBLE_EQ(clusters[1].support, std::log(2));
 }
 
-constexpr Cat kBest{{{100, 100}, 20}, {100, 140}, 0.9};
+const Cat kBest{{{100, 100}, 20}, {100, 140}, 0.9};
 
 TEST(Suppression, RemovesAlarmsThatCollideAreSimilarOrLieOnABetterHead) {
     const Cat sameBelly{{{140, 120}, 20}, {102, 141}, 0.4};

@@ -219,7 +219,8 @@ TEST(BinaryEdges, TheScanAddsUpEachCellsOwnResponses) {
     for (const HeadCell& cell : cells) {
         std::array<std::uint8_t, 32> responses{};
         maps.respond(placed, cell, responses.data());
-        ASSERT_EQ(cell.score, 16 * std::ranges::count_if(responses, [](int value) { return value > 6; }) - 9 * 32);
+        ASSERT_EQ(cell.score,
+                  16 * std::ranges::count_if(responses, [](int value) { return value > 6; }) - std::ptrdiff_t{9} * 32);
     }
     const int best = std::ranges::max(cells, {}, &HeadCell::score).score;
     level.windows.back().bound = static_cast<std::int16_t>(best);

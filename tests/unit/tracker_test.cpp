@@ -8,7 +8,7 @@ namespace {
 using testing::ElementsAre;
 using testing::IsEmpty;
 
-constexpr Event kEnter{Event::Type::Enter, 1};
+const Event kEnter{Event::Type::Enter, 1};
 
 constexpr Box kFrame{0, 0, 2600, 480};
 
@@ -49,7 +49,8 @@ struct Film {
     }
 
     /// When the next event comes, if it does within `limit` seconds of showing the same.
-    std::optional<double> timeOfEvent(const std::vector<Cat>& sightings, double limit, std::optional<Cat> faint = {}) {
+    std::optional<double> timeOfEvent(const std::vector<Cat>& sightings, double limit,
+                                      const std::optional<Cat>& faint = {}) {
         for (const double end = time + limit; time < end;) {
             const double now = time;
             show(sightings, faint);

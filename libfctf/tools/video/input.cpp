@@ -232,9 +232,9 @@ std::optional<Frame> Input::next() {
         return std::nullopt;
     }
     GstBuffer* buffer = gst_sample_get_buffer(sample.get());
-    const Frame frame{{adopt(gst_buffer_ref(buffer)), adopt(gst_caps_ref(gst_sample_get_caps(sample.get()))),
-                       timeOf(buffer, gst_sample_get_segment(sample.get())).value_or(end_), durationOf(buffer)},
-                      orientation_};
+    Frame frame{{adopt(gst_buffer_ref(buffer)), adopt(gst_caps_ref(gst_sample_get_caps(sample.get()))),
+                 timeOf(buffer, gst_sample_get_segment(sample.get())).value_or(end_), durationOf(buffer)},
+                orientation_};
     end_ = frame.time + frame.duration;
     return frame;
 }

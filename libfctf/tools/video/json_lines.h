@@ -24,7 +24,7 @@ void writeAll(const Descriptor& to, std::string_view bytes, const std::filesyste
 
 std::string lineOf(const Json& json);
 /// Makes the file if need be, and adds all of the lines or none.
-void appendLines(const std::filesystem::path& file, const std::vector<std::string>& lines);
+void appendLines(const std::filesystem::path& path, const std::vector<std::string>& lines);
 /// Passes over a line that a power cut has torn.
 void forEachLine(const std::filesystem::path& file, const std::function<void(Json&)>& use);
 /// Empty if the object has no such string.
