@@ -108,7 +108,7 @@ def draw(lab: Lab, rounds: list[dict[str, float]]) -> None:
         for test, rate, marker in (("val-cameras", "0.03", "C0o"), ("val-wild", "0.03", "C1s")):
             missed = 100 - 100 * score(lab, detector, test, "body")["recall_at_false_alarms"][rate]
             axes.plot(time, missed, marker, label=f"{test}, at {rate} false alarms" if detector == "fctf" else None)
-        axes.annotate(detector, (time, 68), ha="center")
+        axes.annotate(detector, (time, 68), ha="right" if detector == "fctf" else "left")
         axes.axvline(time, ymax=0.88, color="0.85", zorder=0)
     axes.set(xlim=(0, 1.15 * time), ylim=(0, 75), xlabel="ms for 640x480 on one thread", ylabel="cats missed, %")
     axes.legend(loc="lower center")
